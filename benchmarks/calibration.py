@@ -11,11 +11,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from kabal import GAMES
-from kabal.agents.ppo import trained_agent
+from kabal import GAMES, load_agent
+from kabal.deals.sets import deal_set
 from kabal.evaluate.statistics import win_interval
-from kabal.games import batch
-from kabal.games.deal_sets import deal_set
+from kabal.games.engine import batch
 
 BANDS = (0, 0.1, 0.3, 0.6, 0.9, 1)
 FEWEST = 100
@@ -24,13 +23,13 @@ FEWEST = 100
 
 def chances_and_wins(game: str, deals: int) -> tuple[np.ndarray, np.ndarray]:
     rules = GAMES[game]
-    agent = trained_agent(None, rules)
+    agent = load_agent("ppo", rules)
     cards = deal_set(rules.layout, f"1-{deals}").cards(np.arange(deals))
     positions, chances = batch.start_all(rules, cards), np.full(deals, np.nan)
     asked_at = np.random.default_rng(0).integers(len(rules.layout.slots), size=deals)
-    while len(rows := np.flatnonzero(batch.look_all(rules, positions)[1].any(1))):
+    while len(rows := np.flatnonzero(batch.observe_all(rules, positions)[1].any(1))):
         playing = positions[rows]
-        observations, masks = batch.look_all(rules, playing)
+        observations, masks = batch.observe_all(rules, playing)
         asked = playing["moves"] == asked_at[rows]
         chances[rows[asked]] = agent.explain(observations[asked], masks[asked])[1]
         batch.move_all(rules, playing, agent(observations, masks))

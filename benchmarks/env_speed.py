@@ -1,4 +1,4 @@
-"""Steps a second of the single and the batched envs, beside CartPole-v1's.
+"""Steps per second of the single and the batched envs, beside CartPole-v1's.
 
 Each env is first played with random legal actions, which are then replayed from the same seed
 against the clock: so the time is the env's alone, with its observations, masks and resets.

@@ -14,9 +14,10 @@ import sys
 import time
 from pathlib import Path
 
+from kabal.core.files import write_atomically
 from kabal.games.catalogue import rules_for
 from kabal.games.game import Game
-from kabal.solvers.fair import KNOWN_OPTIMA, fair_optimum
+from kabal.solvers.fair.optimum import KNOWN_OPTIMA, fair_optimum
 
 DEALS = range(1, 201)
 
@@ -29,11 +30,8 @@ def read(path: Path) -> dict[int, float]:
 
 
 def write(path: Path, optima: dict[int, float]) -> None:
-    """Replace the file in one step, so that a kill never leaves half a line."""
     lines = [f"{deal},{optimum:.6g}\n" for deal, optimum in sorted(optima.items())]
-    partial = path.with_suffix(".partial")
-    partial.write_text("deal,win_probability\n" + "".join(lines), encoding="utf-8")
-    partial.replace(path)
+    write_atomically(path, "deal,win_probability\n" + "".join(lines))
 
 
 def main(path: Path, threads: int | None) -> None:

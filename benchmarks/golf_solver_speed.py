@@ -2,7 +2,7 @@
 
     python -m benchmarks.golf_solver_speed PATH_OF_BLACK_HOLE_SOLVE [--share 0.1]
 
-The peer is started once a deal, as its users run it, and must reach the same verdicts.
+The peer is started once per deal, as its users run it, and must reach the same verdicts.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from benchmarks.rows import Row
 from kabal.games.cards import card_name, card_names
 from kabal.games.catalogue import rules_for
 from kabal.games.game import Game
-from kabal.solvers.fair import fair_optimum
+from kabal.solvers.fair.optimum import fair_optimum
 from kabal.solvers.solve import solve
 
 GOLF_DEALS, BLACK_HOLE_DEALS, FAIR_DEALS = 1000, 300, 12
@@ -49,7 +49,7 @@ def _part(deals: int, share: float) -> int:
 
 
 def _row(name: str, ours: float, theirs: float, target: float) -> Row:
-    return Row(name, 1000 * ours, 1000 * theirs, "ms a deal", theirs / ours, target)
+    return Row(name, 1000 * ours, 1000 * theirs, "ms per deal", theirs / ours, target)
 
 
 def _solver_row(name: str, peer: Path, game: str, deals: int, target: float) -> Row:
@@ -80,7 +80,7 @@ def _games(game: str, deals: int) -> list[Game]:
 
 @cache
 def _run_peer(peer: Path, game: str, deals: int) -> tuple[float, list[bool]]:
-    """Its mean seconds a deal, and which deals it won."""
+    """Its mean seconds per deal, and which deals it won."""
     command, wins = [peer.resolve(), *PEER_FLAGS[game], "-"], []
     start = _children_seconds()
     for deal in _games(game, deals):

@@ -18,7 +18,7 @@ from scipy.stats import fisher_exact
 from kabal import GAMES
 from kabal.evaluate import Result, Standing, evaluate
 from kabal.evaluate.statistics import paired_interval, t_interval
-from kabal.solvers.fair import known_optimum
+from kabal.solvers.fair.optimum import known_optimum
 
 Table = Iterator[list[str]]
 
@@ -115,7 +115,7 @@ def dead_stock(bench: Bench) -> Table:
 
 
 def strokes(bench: Bench) -> Table:
-    yield ["strokes a hole", "random", "greedy", "ppo", "planner"]
+    yield ["strokes per hole", "random", "greedy", "ppo", "planner"]
     for game in ("golf-strict", "golf", "putt-putt"):
         bench.fast(game), bench.planned(game)
         cells = []

@@ -28,7 +28,7 @@ def _pyramid_solver(peer: Path) -> Row:
     ours = 1000 * (time.process_time() - start) / len(games)
     theirs = 1000 * golf_solver_speed.peer_golf_seconds(peer)
     name = f"Pyramid solver, deals 1-{PYRAMID_DEALS}, against the peer on Golf"
-    return Row(name, ours, theirs, "ms a deal", theirs / ours, 10)
+    return Row(name, ours, theirs, "ms per deal", theirs / ours, 10)
 
 
 def _ppo(game: str) -> Row:
@@ -36,7 +36,7 @@ def _ppo(game: str) -> Row:
         1000 * evaluate(game, agent, f"1-{deals}").agents[agent].seconds / deals
         for agent, deals in (("ppo", PPO_DEALS), ("planner", PLANNER_DEALS))
     )
-    return Row(f"{game}, ppo against planner", ours, theirs, "ms a deal", theirs / ours, 100)
+    return Row(f"{game}, ppo against planner", ours, theirs, "ms per deal", theirs / ours, 100)
 
 
 def _rows(peer: Path | None) -> Iterator[Row]:

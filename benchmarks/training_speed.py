@@ -1,4 +1,4 @@
-"""Card moves a second of `kabal train`'s updates, beside stock MaskablePPO's on one env."""
+"""Card moves per second of `kabal train`'s updates, beside stock MaskablePPO's on one env."""
 
 import time
 
@@ -8,7 +8,7 @@ from sb3_contrib import MaskablePPO
 
 from benchmarks.rows import Row
 from kabal.games.catalogue import GAMES, env_id
-from kabal.train.learner import Learner
+from kabal.train.ppo.learner import Learner
 from kabal.train.settings import settings_for
 
 STOCK_STEPS, OUR_STEPS = 4096, 400_000

@@ -2,11 +2,11 @@
 
 from kabal import envs as envs  # registers the environments
 from kabal.agents.loading import load_agent
+from kabal.core.errors import InputError
 from kabal.games.catalogue import GAMES, rules_for
-from kabal.games.errors import InputError
 from kabal.games.game import Game
 from kabal.games.rules import Rules
-from kabal.solvers.fair import fair_optimum
+from kabal.solvers.fair.optimum import fair_optimum
 from kabal.solvers.solution import Budget
 from kabal.solvers.solve import solve
 

@@ -5,7 +5,7 @@ import pytest
 
 from kabal import GAMES
 from kabal.games.catalogue import env_id
-from kabal.games.observation import observation_size
+from kabal.games.engine.observation import observation_size
 from kabal.games.switches import SWITCHES
 
 ROOT = Path(__file__).parents[1]

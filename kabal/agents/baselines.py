@@ -4,14 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kabal.agents.runs import longest_run, new_stack, run_limit
+from kabal.core.bits import count_bits
+from kabal.core.jit import compiled
+from kabal.core.keys import Keys, below
 from kabal.games.actions import DRAW, NO_SOURCE
-from kabal.games.batch import Actions, imagine_all
-from kabal.games.bits import count_bits
-from kabal.games.chance import Keys, below
-from kabal.games.compiled import compiled
-from kabal.games.engine import GOLF
-from kabal.games.observation import Observations
-from kabal.games.position import Mask, Position, Positions, lowest_slot
+from kabal.games.engine.batch import Actions, decode_observations
+from kabal.games.engine.observation import Observations
+from kabal.games.engine.position import Mask, Position, Positions, lowest_slot
+from kabal.games.engine.step import GOLF
 from kabal.games.rules import MAX_SLOTS, Packed, PackedArray, Rules
 
 Priorities = NDArray[np.int64]
@@ -40,7 +40,7 @@ class Greedy:
         self, observations: Observations, masks: Mask, keys: Keys | None = None
     ) -> Actions:
         priorities = (np.asarray(masks) != 0).astype(np.int64)
-        positions = imagine_all(self.rules, observations)
+        positions = decode_observations(self.rules, observations)
         _advise(self.rules.packed, positions, priorities, run_limit(self.rules))
         return _pick(priorities, keys)
 

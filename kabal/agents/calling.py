@@ -6,23 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from kabal.games.batch import Actions
-from kabal.games.chance import Keys, keys_from
-from kabal.games.errors import InputError
+from kabal.core.errors import InputError
+from kabal.core.keys import Keys, keys_from
+from kabal.games.engine.batch import Actions
+from kabal.games.engine.observation import Observations
+from kabal.games.engine.position import Mask
 from kabal.games.game import Game
-from kabal.games.observation import Observations
-from kabal.games.position import Mask
 
 Agent = Callable[..., Any]
 """`agent(observations, masks) -> actions`, a batch in and a batch out.
 
-One that needs chance also takes `keys=`, a uint64 a row. One that can say why may offer
-`explain(observations, masks) -> (move probabilities, chance of winning)`.
+One that needs randomness also takes `keys=`, a uint64 per row. One that can say why may offer
+`explain(observations, masks) -> (move probabilities, win probability)`.
 """
 
 
 class AgentError(InputError):
-    """An agent raised, or answered with something other than one action a row."""
+    """An agent raised, or answered with something other than one action per row."""
 
 
 def ask(agent: Agent, observations: Observations, masks: Mask, keys: Keys) -> Actions:
@@ -30,9 +30,9 @@ def ask(agent: Agent, observations: Observations, masks: Mask, keys: Keys) -> Ac
 
     The agent is given copies, so it cannot change what the caller goes on to check against.
     """
-    chance = {"keys": keys} if _takes_keys(agent) else {}
+    randomness = {"keys": keys} if _takes_keys(agent) else {}
     try:
-        actions = np.asarray(agent(observations.copy(), masks.copy(), **chance))
+        actions = np.asarray(agent(observations.copy(), masks.copy(), **randomness))
     except (Exception, SystemExit) as error:
         raise AgentError(f"raised {type(error).__name__}: {error}") from error
     if actions.shape != (len(masks),):

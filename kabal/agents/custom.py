@@ -6,7 +6,7 @@ import sys
 from functools import reduce
 
 from kabal.agents.calling import Agent
-from kabal.games.errors import InputError
+from kabal.core.errors import InputError
 
 _SHAPE = "an agent is called as agent(observations, masks) and returns an action for each row"
 

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kabal.games.bits import lowest_bit
-from kabal.games.compiled import compiled
-from kabal.games.golf import playable_lanes
-from kabal.games.position import Position, known_rank, lowest_slot
+from kabal.core.bits import lowest_bit
+from kabal.core.jit import compiled
+from kabal.games.engine.golf import playable_lanes
+from kabal.games.engine.position import Position, known_rank, lowest_slot
 from kabal.games.rules import MAX_SLOTS, Packed, Rules
 
 STEP = np.dtype([("present", np.int64), ("untried", np.int64)])

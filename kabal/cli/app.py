@@ -10,17 +10,17 @@ from typing import Annotated, Any
 import typer
 from numba.core import event
 
-from kabal.cli.compare import compare
-from kabal.cli.demo import demo
-from kabal.cli.evaluate import evaluate
-from kabal.cli.games import games
-from kabal.cli.output import err
-from kabal.cli.play import play
-from kabal.cli.solve import solve
-from kabal.cli.tournament import tournament
-from kabal.cli.train import train
-from kabal.cli.watch import watch
-from kabal.games.errors import InputError
+from kabal.cli.commands.compare import compare
+from kabal.cli.commands.demo import demo
+from kabal.cli.commands.evaluate import evaluate
+from kabal.cli.commands.games import games
+from kabal.cli.commands.play import play
+from kabal.cli.commands.solve import solve
+from kabal.cli.commands.tournament import tournament
+from kabal.cli.commands.train import train
+from kabal.cli.commands.watch import watch
+from kabal.cli.console import err, make_output_safe
+from kabal.core.errors import InputError
 
 COMMANDS: list[Callable[..., None]] = [
     games,
@@ -79,6 +79,7 @@ def _show_warning(message: Warning | str, *_where: Any, **_more: Any) -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Always ends in SystemExit: 2 for bad input."""
+    make_output_safe()
     if arguments is None:
         # The process is ours. Searching Numba's objects for garbage takes a quarter of a short run.
         gc.freeze()

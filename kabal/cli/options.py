@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from kabal.core.errors import InputError
 from kabal.games.catalogue import rules_for
-from kabal.games.errors import InputError
 from kabal.games.rules import Rules
 
 GameArgument = Annotated[str, typer.Argument(metavar="GAME", help="A name from `kabal games`.")]
@@ -27,7 +27,7 @@ AgentsOption = Annotated[
         help="random, greedy, ppo, planner, solver, a run folder, or module:callable.",
     ),
 ]
-SeedOption = Annotated[int, typer.Option("--seed", min=0, help="The seed of all chance.")]
+SeedOption = Annotated[int, typer.Option("--seed", min=0, help="The seed of all randomness.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
 JobsOption = Annotated[
     int | None, typer.Option("--jobs", min=1, help="Workers.", show_default="every core")

@@ -3,7 +3,6 @@
 import re
 import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from time import monotonic
@@ -11,17 +10,18 @@ from typing import Annotated
 
 import typer
 
-from kabal.cli.output import err, out
-from kabal.games.errors import InputError
+from kabal.cli.console import err, out
+from kabal.core.errors import InputError
+from kabal.core.signals import interrupted_by
 from kabal.solvers.solution import Budget
 
 NodesOption = Annotated[
-    int, typer.Option("--nodes", min=1, help="Positions that the solver may search a deal.")
+    int, typer.Option("--nodes", min=1, help="Positions that the solver may search per deal.")
 ]
 MemoryOption = Annotated[
     str | None,
     typer.Option(
-        "--memory", metavar="SIZE", help="The solver's memory a worker.", show_default="1GB"
+        "--memory", metavar="SIZE", help="The solver's memory per worker.", show_default="1GB"
     ),
 ]
 PlannerNodesOption = Annotated[
@@ -78,16 +78,12 @@ def progress() -> Iterator[Callable[[str, float], None]]:
 @contextmanager
 def stoppable(advice: str = "") -> Iterator[None]:
     """Ctrl-C and SIGTERM both unwind the work, so that it can save, and then end the command."""
-    in_main = threading.current_thread() is threading.main_thread()
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler) if in_main else None
     try:
-        yield
+        with interrupted_by("SIGTERM"):
+            yield
     except KeyboardInterrupt:
         err.print(f"Stopped. {advice}".strip())
         raise typer.Exit(_INTERRUPTED) from None
-    finally:
-        if before is not None:
-            signal.signal(signal.SIGTERM, before)
 
 
 def policies_print_aside() -> redirect_stdout:

@@ -6,7 +6,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from kabal.cli.output import out
+from kabal.cli.console import out
 from kabal.evaluate.result import Result, Standing
 from kabal.evaluate.statistics import Interval
 
@@ -48,7 +48,7 @@ def print_result(result: Result) -> None:
     standings = result.agents
     if not standings:
         return
-    out.print(result.trial.heading, style="bold", soft_wrap=True)
+    out.print(result.spec.heading, style="bold", soft_wrap=True)
     print_table([_row(name, standing, result) for name, standing in standings.items()])
     for name, standing in standings.items():
         if standing.ceiling:
@@ -56,7 +56,7 @@ def print_result(result: Result) -> None:
             print_note(f"{name} sees every card. Undecided: {standing.undecided:,}{counted}.")
         if standing.illegal:
             print_note(f"{name} lost {standing.illegal:,} games by an illegal move.")
-    if result.trial.reshuffles:
+    if result.spec.reshuffles:
         _print_shares(result)
 
 
@@ -89,13 +89,13 @@ def _row(name: str, standing: Standing, result: Result) -> dict[str, str]:
         "win\nrate": percent(standing.win_rate),
         "95%\ninterval": span(standing.interval),
         "cards\nleft": _NONE if standing.cards_left is None else f"{standing.cards_left:.2f}",
-        f"{result.trial.rules.scoring}\nscore": _points(standing.score),
+        f"{result.spec.rules.scoring}\nscore": _points(standing.score),
     }
     if standing.share_of_winnable is not None:
         row["of\nwinnable"] = percent(standing.share_of_winnable)
     if any(other.illegal for other in others):
         row["illegal"] = f"{standing.illegal:,}"
-    row["time\na deal"] = duration(standing.seconds / result.trial.games)
+    row["time\nper deal"] = duration(standing.seconds / result.spec.games)
     return row
 
 

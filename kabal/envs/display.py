@@ -4,7 +4,7 @@ import os
 import sys
 from typing import Any
 
-from kabal.games.errors import unknown
+from kabal.core.errors import unknown
 from kabal.games.game import Game
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}

@@ -10,13 +10,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from kabal.core.errors import InputError, unknown
+from kabal.deals.sets import DealSpec
 from kabal.envs.display import METADATA, checked_mode, display
-from kabal.envs.tables import ENDED, Rows, Tables
+from kabal.envs.state import ENDED, BatchState, Rows
 from kabal.games.catalogue import rules_for
-from kabal.games.deal_sets import DealSpec
-from kabal.games.errors import InputError, unknown
+from kabal.games.engine.observation import Observations, observation_slices
 from kabal.games.game import Game
-from kabal.games.observation import Observations, observation_slices
 from kabal.games.rules import Rules
 
 Info = dict[str, Any]
@@ -52,9 +52,9 @@ class SolitaireVectorEnv(VectorEnv):
         self.render_mode = checked_mode(render_mode)
         self.action_names = list(self.rules.action_names)
         self.observation_slices = observation_slices(self.rules.layout)
-        self._tables = Tables(self.rules, num_envs, reward, on_illegal, deals)
-        self.single_observation_space = self._tables.observation_space
-        self.single_action_space = self._tables.action_space
+        self._batch = BatchState(self.rules, num_envs, reward, on_illegal, deals)
+        self.single_observation_space = self._batch.observation_space
+        self.single_action_space = self._batch.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._cards = np.zeros((num_envs, self.rules.layout.cards), np.uint8)
@@ -70,13 +70,13 @@ class SolitaireVectorEnv(VectorEnv):
             raise InputError(f"reset_mask needs {self.num_envs} flags, and a full reset before it")
         rows = np.arange(self.num_envs) if chosen is None else np.flatnonzero(chosen)
         self._seed(rows, seed)
-        observations = self._tables.look() if self._started else self._tables.new_observations()
+        observations = self._batch.look() if self._started else self._batch.new_observations()
         self._deal(rows, observations, options)
         self._started = True
         return observations, self._finish({})
 
     def step(self, actions: Any) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Info]:
-        tables, actions = self._tables, np.asarray(actions)
+        batch, actions = self._batch, np.asarray(actions)
         if not self._started:
             raise ResetNeeded("call reset() first")
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
@@ -84,21 +84,21 @@ class SolitaireVectorEnv(VectorEnv):
                 f"expected {self.num_envs} whole numbers as actions, "
                 f"not {actions.dtype} of shape {actions.shape}"
             )
-        waiting = np.flatnonzero(tables.states >= ENDED)
+        waiting = np.flatnonzero(batch.states >= ENDED)
         rewards = np.empty(self.num_envs)
-        observations = tables.step(np.array(actions, np.int64), rewards)
+        observations = batch.step(np.array(actions, np.int64), rewards)
         if self.autoreset_mode == AutoresetMode.NEXT_STEP:
             self._deal(waiting, observations)
-        terminated = tables.states >= ENDED
+        terminated = batch.states >= ENDED
         ended = np.flatnonzero(terminated)
-        info = self._spread(ended, tables.results(ended)) if len(ended) else {}
+        info = self._spread(ended, batch.results(ended)) if len(ended) else {}
         if self.autoreset_mode == AutoresetMode.SAME_STEP and len(ended):
             info = self._final_info(ended, info, observations)
             self._deal(ended, observations)
         return observations, rewards, terminated, np.zeros(self.num_envs, bool), self._finish(info)
 
     def action_masks(self) -> Flags:
-        return self._tables.masks.astype(bool)
+        return self._batch.masks.astype(bool)
 
     def render(self) -> tuple[Any, ...] | None:
         if self.render_mode is None:
@@ -109,24 +109,24 @@ class SolitaireVectorEnv(VectorEnv):
 
     def _game(self, row: int) -> Game:
         game = Game(self.rules, self._cards[row])
-        game.position = self._tables.positions[row : row + 1].copy()
+        game.position = self._batch.positions[row : row + 1].copy()
         return game
 
     def _seed(self, rows: Rows, seed: int | Sequence[int] | None) -> None:
         if isinstance(seed, Integral):
             super().reset(seed=int(seed))
-            self._tables.seed(rows, int(seed), rows)  # not seed + row: runs would share deals
+            self._batch.seed(rows, int(seed), rows)  # not seed + row: runs would share deals
         elif seed is not None:
             if np.shape(seed) != (self.num_envs,):
                 raise InputError(f"expected one seed, or a list of {self.num_envs}")
-            self._tables.seed(rows, np.asarray(seed, np.uint64)[rows])
+            self._batch.seed(rows, np.asarray(seed, np.uint64)[rows])
         elif not self._started:
-            self._tables.seed(rows, self.np_random.integers(2**63), rows)
+            self._batch.seed(rows, self.np_random.integers(2**63), rows)
 
     def _deal(self, rows: Rows, observations: Observations, options: Info | None = None) -> None:
         if len(rows):
-            self._cards[rows] = cards = self._tables.next_deals(rows, options)
-            self._tables.deal(rows, cards, observations)
+            self._cards[rows] = cards = self._batch.next_deals(rows, options)
+            self._batch.deal(rows, cards, observations)
 
     def _spread(self, rows: Rows, values: dict[str, NDArray[Any]]) -> Info:
         """Gymnasium's form for what only some envs report: `_name` flags the rows that do."""
@@ -142,7 +142,7 @@ class SolitaireVectorEnv(VectorEnv):
         last = np.full(self.num_envs, None)
         for row in ended:
             last[row] = observations[row].copy()
-        results |= self._spread(ended, {"action_mask": self._tables.masks[ended]})
+        results |= self._spread(ended, {"action_mask": self._batch.masks[ended]})
         flags = results["_action_mask"]
         return {
             "final_obs": last,
@@ -155,4 +155,4 @@ class SolitaireVectorEnv(VectorEnv):
         if self.render_mode == "human":
             self.render()
         every_env = np.ones(self.num_envs, bool)
-        return info | {"action_mask": self._tables.masks.copy(), "_action_mask": every_env}
+        return info | {"action_mask": self._batch.masks.copy(), "_action_mask": every_env}

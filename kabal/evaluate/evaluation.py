@@ -9,22 +9,21 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from kabal.agents.calling import Agent, AgentError
-from kabal.agents.loading import SOLVER
-from kabal.evaluate.folder import Folder
+from kabal.agents.calling import AgentError
+from kabal.agents.loading import AgentSpec, Kind, name_of
+from kabal.core.errors import InputError
+from kabal.core.files import locked
+from kabal.core.workers import WorkerError, ordered_map
+from kabal.deals.sets import DealSpec
 from kabal.evaluate.players import Player, player_for
-from kabal.evaluate.playing import Played
-from kabal.evaluate.result import Result, Tally
-from kabal.evaluate.trial import Batch, Trial, trial_for
-from kabal.evaluate.workers import WorkerError, ordered_map
+from kabal.evaluate.playing import Episodes
+from kabal.evaluate.result import Result, Totals
+from kabal.evaluate.saved.writing import Folder
+from kabal.evaluate.spec import Batch, EvaluationSpec, spec_for
 from kabal.games.catalogue import rules_for
-from kabal.games.deal_sets import DealSpec
-from kabal.games.errors import InputError
-from kabal.games.files import claimed
 from kabal.games.rules import Rules
 from kabal.solvers.solution import Budget
 
-AgentSpec = str | PathLike[str] | Agent
 Progress = Callable[[str, int, int], None]
 """Told an agent's name, the games that it has played, and the games in all."""
 
@@ -64,7 +63,7 @@ def evaluate(
     `nodes` and `memory`, in bytes, are the solver's budget, and `jobs=None` uses every core.
     """
     rules = rules_for(game, **switches)
-    trial = trial_for(rules, deals, int(seed), reshuffles)
+    spec = spec_for(rules, deals, int(seed), reshuffles)
     if batch is not None and batch < 1:
         raise InputError(f"a batch needs at least 1 game, not {batch}")
     players = [
@@ -72,14 +71,14 @@ def evaluate(
         for name, source in _named(agents).items()
     ]
     folder = None if out is None else Path(out)
-    result = run_trial(trial, players, Work(jobs, scheduler, batch), folder, overwrite)
+    result = run_evaluation(spec, players, Work(jobs, scheduler, batch), folder, overwrite)
     for name, cause in result.failed.items():
         warnings.warn(f"the agent {name} failed: {cause}", stacklevel=2)
     return result
 
 
-def run_trial(
-    trial: Trial,
+def run_evaluation(
+    spec: EvaluationSpec,
     players: list[Player],
     work: Work,
     out: Path | None = None,
@@ -90,86 +89,80 @@ def run_trial(
     with ExitStack() as stack:
         folder = None
         if out is not None:
-            stack.enter_context(claimed(out))
-            folder = Folder(out, trial, players, overwrite)
-        tallies, failed = dict(folder.finished if folder else {}), {}
+            stack.enter_context(locked(out))
+            folder = Folder(out, spec, players, overwrite)
+        by_agent, failed = dict(folder.finished if folder else {}), {}
         for player in players:
-            if player.name in tallies:
-                progress(player.name, trial.games, trial.games)
+            if player.name in by_agent:
+                progress(player.name, spec.games, spec.games)
                 continue
             try:
-                tallies[player.name] = _tally(trial, player, work, folder, progress)
+                by_agent[player.name] = _play_agent(spec, player, work, folder, progress)
             except (AgentError, WorkerError) as error:
                 failed[player.name] = str(error)
                 if folder and isinstance(error, AgentError):  # the mended agent is another one
                     folder.discard(player.name)
-        result = Result(trial, tallies, failed)
+        result = Result(spec, by_agent, failed)
         if folder:
             folder.close(result)
         return result
 
 
-def _tally(
-    trial: Trial, player: Player, work: Work, folder: Folder | None, progress: Progress
-) -> Tally:
-    tally = Tally(trial.games, player.settings, ceiling=player.source == SOLVER)
+def _play_agent(
+    spec: EvaluationSpec, player: Player, work: Work, folder: Folder | None, progress: Progress
+) -> Totals:
+    totals = Totals(spec.games, player.settings, ceiling=player.ceiling)
     if folder:
-        tally = folder.resume(player.name, tally)
-    progress(player.name, tally.games, trial.games)
+        totals = folder.resume(player.name, totals)
+    progress(player.name, totals.games, spec.games)
     with (
-        folder.recording(player.name, tally) if folder else nullcontext() as record,
-        closing(_play_batches(trial, player, work, tally.games)) as batches,
+        folder.recording(player.name, totals) if folder else nullcontext() as record,
+        closing(_play_batches(spec, player, work, totals.games)) as batches,
     ):
         for batch, played in batches:
-            tally.add(played)
+            totals.add(played)
             if record:
                 record(batch, played)
-            progress(player.name, tally.games, trial.games)
+            progress(player.name, totals.games, spec.games)
     if folder:
-        folder.finish(player.name, tally)
-    return tally
+        folder.finish(player.name, totals)
+    return totals
 
 
 def _play_batches(
-    trial: Trial, player: Player, work: Work, start: int
-) -> Generator[tuple[Batch, Played], None, None]:
-    """The trial's games from `start` on, in order."""
-    batches = trial.batches(work.batch or player.batch_size(trial.games), start)
-    play, jobs = partial(_play, player, trial.seed), work.jobs
+    spec: EvaluationSpec, player: Player, work: Work, start: int
+) -> Generator[tuple[Batch, Episodes], None, None]:
+    """The spec's games from `start` on, in order."""
+    batches = spec.batches(work.batch or player.batch_size(spec.games), start)
+    play, jobs = partial(_play, player, spec.seed), work.jobs
     if player.own and work.scheduler is None:
         # Python code needs processes to use more cores, and only a name can be sent to one.
         for batch, played in map(play, batches):
             yield batch, played
             start += len(batch.cards)
-            ahead = played.seconds * (trial.games - start) / len(batch.cards)
-            if isinstance(player.source, str) and ahead > _WORTH_PROCESSES:
+            ahead = played.seconds * (spec.games - start) / len(batch.cards)
+            if player.source.kind == Kind.IMPORTED and ahead > _WORTH_PROCESSES:
                 break
         else:
             return
     yield from ordered_map(play, batches, jobs=jobs, scheduler=work.scheduler, processes=player.own)
 
 
-def _play(player: Player, seed: int, batch: Batch) -> tuple[Batch, Played]:
+def _play(player: Player, seed: int, batch: Batch) -> tuple[Batch, Episodes]:
     return batch, player.play(batch, seed)
 
 
-def _named(agents: Any) -> dict[str, str | Agent]:
+def _named(agents: Any) -> dict[str, AgentSpec]:
     if isinstance(agents, Mapping):
         pairs = [(str(name), agent) for name, agent in agents.items()]
     else:
         single = isinstance(agents, str | PathLike) or callable(agents)
-        pairs = [(_name(agent), agent) for agent in ([agents] if single else agents)]
-    named: dict[str, str | Agent] = {}
+        pairs = [(name_of(agent), agent) for agent in ([agents] if single else agents)]
+    named: dict[str, AgentSpec] = {}
     for name, agent in pairs:
         if name in named:
             raise InputError(f"two agents are called {name}; pass a dict to name them yourself")
-        named[name] = str(agent) if isinstance(agent, PathLike) else agent
+        named[name] = agent
     if not named:
         raise InputError("there is no agent to evaluate; give at least one, such as greedy")
     return named
-
-
-def _name(agent: AgentSpec) -> str:
-    if isinstance(agent, str | PathLike):
-        return str(agent)
-    return getattr(agent, "__name__", type(agent).__name__)

@@ -1,4 +1,4 @@
-"""A player of a trial: an agent or the solver, in a form that can be sent to any worker."""
+"""A player in an evaluation: an agent or the solver, in a form that can be sent to any worker."""
 
 import hashlib
 import json
@@ -13,18 +13,16 @@ from typing import Any
 from uuid import uuid4
 
 from kabal.agents.calling import Agent, AgentError, ask
-from kabal.agents.loading import BUILT_IN, SOLVER, agent_for
-from kabal.evaluate.playing import Played, play_deals, solve_deals
+from kabal.agents.loading import AgentSpec, Kind, Source, source_of
+from kabal.core.errors import InputError
+from kabal.core.keys import keys_from
+from kabal.evaluate.playing import Episodes, play_deals, solve_deals
 from kabal.evaluate.solving import solver_batch
-from kabal.evaluate.trial import Batch
-from kabal.games.batch import look_all, start_all
-from kabal.games.catalogue import game_name
-from kabal.games.chance import keys_from
-from kabal.games.errors import InputError
+from kabal.evaluate.spec import Batch
+from kabal.games.engine.batch import observe_all, start_all
 from kabal.games.rules import Rules
 from kabal.solvers.solution import MIN_MEMORY, Budget
 
-_PLANNER = "planner"
 _one_at_a_time = threading.RLock()  # a user's policy need not be safe for threads
 _imported: dict[str, str | None] = {}  # the checksum of each policy's module, when it was imported
 
@@ -42,46 +40,45 @@ _ready = _Ready()
 @dataclass(frozen=True)
 class Player:
     name: str
-    source: str | Agent
-    """A built-in name, an absolute run folder, `module:callable`, or the agent itself."""
+    source: Source
     rules: Rules
     budget: Budget = field(default_factory=Budget)
     nodes: int | None = None
     """The planner's budget."""
     origin: dict[str, Any] = field(default_factory=dict)
     """The checksum of its weights or its module, and for a run, how it was trained."""
-    home: str = field(default_factory=os.getcwd)
+    cwd: str = field(default_factory=os.getcwd)
     token: str = field(default_factory=lambda: uuid4().hex)
 
     @property
+    def ceiling(self) -> bool:
+        return self.source.kind == Kind.SOLVER
+
+    @property
     def searches(self) -> bool:
-        return self.source in (SOLVER, _PLANNER)
+        return self.source.kind in (Kind.SOLVER, Kind.PLANNER)
 
     @property
     def own(self) -> bool:
         """A user's code, of which we know nothing."""
-        if not isinstance(self.source, str):
-            return True
-        return self.source not in (*BUILT_IN, SOLVER) and not os.path.isabs(self.source)
+        return self.source.kind in (Kind.IMPORTED, Kind.CALLABLE)
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Whatever decides its results, apart from the trial."""
-        if self.source == SOLVER:
+        """Whatever decides its results, apart from the spec."""
+        if self.ceiling:
             return {"nodes": self.budget.nodes, "memory": self.budget.memory}
-        if self.source == _PLANNER:
-            return {"nodes": self.nodes}
-        return self.origin
+        return {**self.origin, "nodes": self.nodes} if self.searches else self.origin
 
     def batch_size(self, games: int) -> int:
         """Never a matter of the workers, so even rounding in a network comes out the same."""
         if self.searches:
-            return solver_batch(games) if self.source == SOLVER else min(solver_batch(games), 8)
+            return solver_batch(games) if self.ceiling else min(solver_batch(games), 8)
         return min(max(games // 16, 32), 1024)
 
-    def play(self, batch: Batch, seed: int) -> Played:
+    def play(self, batch: Batch, seed: int) -> Episodes:
         cards, numbers, repeats = batch
-        if self.source == SOLVER:
+        if self.ceiling:
             if _ready.token != self.token:  # the first call imports the family's solver
                 solve_deals(self.rules, cards[:1], Budget(nodes=1, memory=MIN_MEMORY))
                 _ready.token = self.token
@@ -95,7 +92,7 @@ class Player:
     def _agent(self, batch: Batch) -> Agent:
         if _ready.token != self.token:
             agent = self._load()
-            observations, masks = look_all(self.rules, start_all(self.rules, batch.cards))
+            observations, masks = observe_all(self.rules, start_all(self.rules, batch.cards))
             if not self.searches and (going := masks.any(axis=1)).any():
                 # A first call may load a model or trace a graph, so it is made off the clock.
                 ask(agent, observations[going], masks[going], keys_from(batch.numbers[going]))
@@ -103,52 +100,48 @@ class Player:
         return _ready.agent
 
     def _load(self) -> Agent:
-        if not isinstance(self.source, str):
-            return self.source
-        if self.own:
-            module, checksum = self.source.partition(":")[0], self.origin.get("sha256")
-            if self.home not in sys.path:
-                sys.path.append(self.home)
+        if self.source.kind == Kind.IMPORTED:
+            module, checksum = self.source.name.partition(":")[0], self.origin.get("sha256")
+            if self.cwd not in sys.path:
+                sys.path.append(self.cwd)
             edited = _imported.setdefault(module, checksum) != checksum
             if edited and module != "__main__":
                 # A cluster's worker outlives the edits to a policy.
                 sys.modules.pop(module, None)
                 _imported[module] = checksum
         try:
-            return agent_for(self.source, self.rules, nodes=self.nodes)
+            return self.source.load(self.rules, self.nodes)
         except InputError as error:
             raise AgentError(f"could not be loaded by a worker: {error}") from error
 
 
 def player_for(
-    name: str, source: str | Agent, rules: Rules, budget: Budget, nodes: int | None
+    name: str, agent: AgentSpec, rules: Rules, budget: Budget, nodes: int | None
 ) -> Player:
     """Loads the agent once, so that a bad one is refused before any work."""
     if not name.isprintable() or not name:
         raise InputError(f"an agent's name must be printable text on one line, not {name!r}")
-    if not isinstance(source, str):
-        if not callable(source):
-            raise InputError(f"the agent {name} is neither a name nor a callable")
-        return Player(name, source, rules)
-    if source != SOLVER:
-        agent_for(source, rules, nodes=nodes)
-    if source == "ppo":
-        from kabal.agents.ppo import SHIPPED
+    if not isinstance(agent, str | os.PathLike) and not callable(agent):
+        raise InputError(f"the agent {name} is neither a name nor a callable")
+    source = source_of(agent)
+    if source.kind != Kind.SOLVER:
+        source.load(rules, nodes)
+    return Player(name, source, rules, budget, nodes, _origin(source, rules))
 
-        return Player(name, source, rules, origin=_weights_origin(SHIPPED / game_name(rules)))
-    if source in (*BUILT_IN, SOLVER):
-        return Player(name, source, rules, budget, nodes)
-    if (folder := Path(source)).is_dir():
-        return Player(name, str(folder.resolve()), rules, origin=_weights_origin(folder))
-    file = getattr(sys.modules.get(source.partition(":")[0]), "__file__", None)
-    readable = file is not None and os.path.isfile(file)
-    origin = {"sha256": _checksum(Path(str(file)).read_bytes())} if readable else {}
-    return Player(name, source, rules, origin=origin)
+
+def _origin(source: Source, rules: Rules) -> dict[str, Any]:
+    if source.kind == Kind.NETWORK:
+        return _weights_origin(source.weights_folder(rules))
+    if source.kind == Kind.IMPORTED:
+        file = getattr(sys.modules.get(source.name.partition(":")[0]), "__file__", None)
+        if file is not None and os.path.isfile(file):
+            return {"sha256": _checksum(Path(file).read_bytes())}
+    return {}
 
 
 def _weights_origin(folder: Path) -> dict[str, Any]:
     """Runs with one `recipe` were trained alike, and differ only by their `seed`."""
-    from kabal.agents.policy.weights import TENSORS
+    from kabal.agents.ppo.weights import TENSORS
 
     origin: dict[str, Any] = {"sha256": _checksum((folder / TENSORS).read_bytes())}
     with suppress(OSError, ValueError, KeyError, TypeError):  # weights need no run to play

@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kabal.agents.calling import Agent, ask
+from kabal.core.keys import keys_from
 from kabal.evaluate.clock import Clock, Stopwatch
-from kabal.evaluate.lines import follow
-from kabal.games import batch
 from kabal.games.cards import Cards
-from kabal.games.chance import keys_from
+from kabal.games.engine import batch
+from kabal.games.engine.position import POSITION, Mask, Positions
 from kabal.games.game import Game
-from kabal.games.position import POSITION, Mask, Positions
 from kabal.games.rules import Rules
 from kabal.solvers.solution import Budget
 from kabal.solvers.solve import solve
+from kabal.solvers.verify import follow
 
 Flags = NDArray[np.bool_]
 Counts = NDArray[np.int64]
@@ -24,7 +24,7 @@ Counts = NDArray[np.int64]
 _WHOLE_POSITION = np.dtype((np.void, POSITION.itemsize))  # copies far faster than field by field
 
 
-class Played(NamedTuple):
+class Episodes(NamedTuple):
     """A row for each game."""
 
     won: Flags
@@ -48,7 +48,7 @@ def play_deals(
     seed: int = 0,
     repeats: ArrayLike = 0,
     clock: Clock = perf_counter,
-) -> Played:
+) -> Episodes:
     """Play each row of `cards`. `numbers`, `seed` and `repeats` decide the agent's keys."""
     numbers, repeats = np.broadcast_to(numbers, len(cards)), np.broadcast_to(repeats, len(cards))
     positions = batch.start_all(rules, cards)
@@ -64,7 +64,7 @@ def play_deals(
         return games[going], whole[going].view(POSITION)
 
     while len(games):
-        observations, masks = batch.look_all(rules, positions)
+        observations, masks = batch.observe_all(rules, positions)
         if not (going := np.asarray(masks.any(axis=1))).all():
             games, positions = keep(going)
             observations, masks = observations[going], masks[going]
@@ -81,10 +81,10 @@ def play_deals(
         columns.append(np.zeros(len(cards), np.uint8))
         columns[-1][games] = actions
     lines = np.array(columns, np.uint8).reshape(len(columns), len(cards)).T
-    return _played(rules, ends, illegal, np.zeros_like(illegal), lines, watch.seconds)
+    return _episodes(rules, ends, illegal, np.zeros_like(illegal), lines, watch.seconds)
 
 
-def solve_deals(rules: Rules, cards: Cards, budget: Budget, shortest: bool = False) -> Played:
+def solve_deals(rules: Rules, cards: Cards, budget: Budget, shortest: bool = False) -> Episodes:
     """The solver's line for each row of `cards`, replayed through the ordinary rules."""
     games = [Game(rules, deal) for deal in cards]
     watch = Stopwatch(thread_time)
@@ -92,7 +92,7 @@ def solve_deals(rules: Rules, cards: Cards, budget: Budget, shortest: bool = Fal
         solutions = [solve(game, shortest=shortest, budget=budget) for game in games]
     lines, _, ends = follow(rules, cards, solutions)
     undecided = np.array([solution.verdict == "undecided" for solution in solutions])
-    played = _played(rules, ends, np.zeros_like(undecided), undecided, lines, watch.seconds)
+    played = _episodes(rules, ends, np.zeros_like(undecided), undecided, lines, watch.seconds)
     # A search for the shortest win may run out with a longer win already in hand.
     return played._replace(undecided=undecided & ~played.won)
 
@@ -102,9 +102,9 @@ def _allowed(masks: Mask, actions: batch.Actions) -> Flags:
     return (inside == actions) & (masks[np.arange(len(masks)), inside] != 0)
 
 
-def _played(
+def _episodes(
     rules: Rules, ends: Positions, illegal: Flags, undecided: Flags, lines: NDArray, seconds: float
-) -> Played:
+) -> Episodes:
     cards_left, score = batch.outcomes(rules, ends)
     moves = ends["moves"].astype(np.int64)
-    return Played(cards_left == 0, cards_left, score, moves, illegal, undecided, lines, seconds)
+    return Episodes(cards_left == 0, cards_left, score, moves, illegal, undecided, lines, seconds)

@@ -1,4 +1,4 @@
-"""What an evaluation found: each agent's running tally, and the standings made from them."""
+"""What an evaluation found: each agent's running totals, and the standings made from them."""
 
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kabal.evaluate.playing import Flags, Played
+from kabal.deals.sets import NumberedDeals
+from kabal.evaluate.playing import Episodes, Flags
+from kabal.evaluate.spec import EvaluationSpec
 from kabal.evaluate.statistics import Interval, share_interval, win_interval
-from kabal.evaluate.trial import Trial
-from kabal.games.deal_sets import NumberedDeals
 
 
-class Tally:
-    """One agent's games so far. It keeps two bytes a game, for pairing, and otherwise sums."""
+class Totals:
+    """One agent's games so far. It keeps two bytes per game, for pairing, and otherwise sums."""
 
     def __init__(self, games: int, settings: dict[str, Any], ceiling: bool) -> None:
         self.settings, self.ceiling = settings, ceiling
@@ -23,7 +23,7 @@ class Tally:
         self.games = self.cards_left = self.score = self.illegal = 0
         self.seconds = 0.0
 
-    def add(self, played: Played) -> None:
+    def add(self, played: Episodes) -> None:
         rows = slice(self.games, self.games + len(played.won))
         self.won[rows] = played.won
         if played.undecided.any():
@@ -60,18 +60,18 @@ class Standing:
 
 @dataclass(frozen=True)
 class Result:
-    trial: Trial
-    tallies: dict[str, Tally] = field(repr=False)
+    spec: EvaluationSpec
+    by_agent: dict[str, Totals] = field(repr=False)
     failed: dict[str, str] = field(default_factory=dict)
     """What went wrong with each agent that could not finish."""
 
     @cached_property
     def agents(self) -> dict[str, Standing]:
-        return {name: self._standing(tally) for name, tally in self.tallies.items()}
+        return {name: self._standing(totals) for name, totals in self.by_agent.items()}
 
     def won(self, name: str) -> Flags:
-        """Whether the agent won each game: a row a deal, and a column a reshuffle."""
-        return self._by_deal(self.tallies[name].won)
+        """Whether the agent won each game: a row per deal, and a column per reshuffle."""
+        return self._by_deal(self.by_agent[name].won)
 
     @property
     def optimum(self) -> dict[str, Any] | None:
@@ -83,48 +83,48 @@ class Result:
         agents = {name: asdict(standing) for name, standing in self.agents.items()}
         for standing in agents.values():
             standing.update({k: list(v) for k, v in standing.items() if isinstance(v, tuple)})
-        trial = self.trial.to_json()
-        return {**trial, "optimum": self.optimum, "agents": agents, "failed": self.failed}
+        spec = self.spec.to_json()
+        return {**spec, "optimum": self.optimum, "agents": agents, "failed": self.failed}
 
-    def _standing(self, tally: Tally) -> Standing:
-        games, won = self.trial.games, self._by_deal(tally.won)
-        wins, undecided = int(np.count_nonzero(won)), int(np.count_nonzero(tally.undecided))
+    def _standing(self, totals: Totals) -> Standing:
+        games, won = self.spec.games, self._by_deal(totals.won)
+        wins, undecided = int(np.count_nonzero(won)), int(np.count_nonzero(totals.undecided))
         low, high = win_interval(won)
         if undecided:
-            _, high = win_interval(won | self._by_deal(tally.undecided))
+            _, high = win_interval(won | self._by_deal(totals.undecided))
         known, optima = self._optima
         fair = optima.any()
         return Standing(
             wins=wins,
             win_rate=wins / games,
             interval=(low, high),
-            cards_left=None if tally.ceiling else tally.cards_left / games,
-            score=None if tally.ceiling else tally.score / games,
-            illegal=tally.illegal,
+            cards_left=None if totals.ceiling else totals.cards_left / games,
+            score=None if totals.ceiling else totals.score / games,
+            illegal=totals.illegal,
             undecided=undecided,
-            seconds=tally.seconds,
-            share_of_winnable=self._share_of_winnable(tally),
+            seconds=totals.seconds,
+            share_of_winnable=self._share_of_winnable(totals),
             share_of_optimum=float(won[known].mean() / optima.mean()) if fair else None,
             share_of_optimum_interval=share_interval(won[known], optima) if fair else None,
-            ceiling=tally.ceiling,
-            settings=tally.settings,
+            ceiling=totals.ceiling,
+            settings=totals.settings,
         )
 
     def _by_deal(self, flags: Flags) -> Flags:
-        return flags.reshape(-1, self.trial.repeats)
+        return flags.reshape(-1, self.spec.repeats)
 
-    def _share_of_winnable(self, tally: Tally) -> float | None:
-        winnable = next((other.won for other in self.tallies.values() if other.ceiling), None)
+    def _share_of_winnable(self, totals: Totals) -> float | None:
+        winnable = next((other.won for other in self.by_agent.values() if other.ceiling), None)
         if winnable is None or not winnable.any():
             return None
-        return int(np.count_nonzero(tally.won & winnable)) / int(np.count_nonzero(winnable))
+        return int(np.count_nonzero(totals.won & winnable)) / int(np.count_nonzero(winnable))
 
     @cached_property
     def _optima(self) -> tuple[list[int], NDArray[np.float64]]:
         """The deals whose fair-play optimum is known, by index, and those optima."""
-        rules, deals, known = self.trial.rules, self.trial.deals, {}
-        if self.trial.reshuffles and isinstance(deals, NumberedDeals):
-            from kabal.solvers.fair import has_fair_optimum, known_optimum
+        rules, deals, known = self.spec.rules, self.spec.deals, {}
+        if self.spec.reshuffles and isinstance(deals, NumberedDeals):
+            from kabal.solvers.fair.optimum import has_fair_optimum, known_optimum
 
             numbers = (n for span in deals.ranges for n in span) if has_fair_optimum(rules) else ()
             for index, number in enumerate(numbers):

@@ -5,15 +5,15 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from kabal.evaluate.lines import follow
-from kabal.evaluate.trial import Batch, Trial
-from kabal.evaluate.workers import ordered_map
-from kabal.games.batch import outcomes
+from kabal.core.workers import ordered_map
+from kabal.evaluate.spec import Batch, EvaluationSpec
+from kabal.games.engine.batch import outcomes
 from kabal.games.game import Game
 from kabal.games.rules import Rules
-from kabal.solvers.fair import fair_optimum
+from kabal.solvers.fair.optimum import fair_optimum
 from kabal.solvers.solution import Budget
 from kabal.solvers.solve import solve
+from kabal.solvers.verify import follow
 
 Report = dict[str, Any]
 
@@ -24,18 +24,18 @@ def solver_batch(games: int) -> int:
 
 
 def verdicts(
-    trial: Trial, budget: Budget, *, shortest: bool, jobs: int | None, scheduler: str | None
+    spec: EvaluationSpec, budget: Budget, *, shortest: bool, jobs: int | None, scheduler: str | None
 ) -> Generator[Report, None, None]:
-    function = partial(_verdicts, trial.rules, budget, shortest)
-    batches = trial.batches(solver_batch(trial.games))
-    jobs = 1 if trial.games == 1 else jobs
+    function = partial(_verdicts, spec.rules, budget, shortest)
+    batches = spec.batches(solver_batch(spec.games))
+    jobs = 1 if spec.games == 1 else jobs
     with closing(ordered_map(function, batches, jobs=jobs, scheduler=scheduler)) as answers:
         for reports in answers:
             yield from reports
 
 
 def fair_optima(
-    trial: Trial,
+    spec: EvaluationSpec,
     memory: int,
     *,
     jobs: int | None,
@@ -44,10 +44,10 @@ def fair_optima(
 ) -> Generator[Report, None, None]:
     """One deal can fill a machine's memory, so here its cores share a deal at a time."""
     if scheduler is None:
-        function = partial(_fair, trial.rules, memory, jobs, progress)
+        function = partial(_fair, spec.rules, memory, jobs, progress)
     else:
-        function = partial(_fair, trial.rules, memory, 1, None)
-    return ordered_map(function, trial.batches(1), jobs=1, scheduler=scheduler)
+        function = partial(_fair, spec.rules, memory, 1, None)
+    return ordered_map(function, spec.batches(1), jobs=1, scheduler=scheduler)
 
 
 def _verdicts(rules: Rules, budget: Budget, shortest: bool, batch: Batch) -> list[Report]:
@@ -82,7 +82,7 @@ def _fair(
     report = partial(progress, number) if progress else None
     odds = fair_optimum(game, memory=memory, threads=threads, progress=report)
     moves = [
-        {"action": action, "move": game.describe(action), "win_probability": float(chance)}
-        for action, chance in sorted(odds.moves.items(), key=lambda move: -move[1])
+        {"action": action, "move": game.describe(action), "win_probability": float(value)}
+        for action, value in sorted(odds.moves.items(), key=lambda move: -move[1])
     ]
     return {"deal": number, "win_probability": float(odds.win_probability), "moves": moves}

@@ -1,5 +1,6 @@
 """95% intervals and paired tests."""
 
+import warnings
 from math import sqrt
 from statistics import NormalDist
 
@@ -23,7 +24,7 @@ def wilson(rate: float, sample: float) -> Interval:
 def win_interval(won: NDArray[np.bool_]) -> Interval:
     """For a row of games on each tableau.
 
-    Games on one tableau go alike, so they count for fewer than they are: as many independent
+    Games on one tableau are correlated, so they count for fewer than they are: as many independent
     games as would give the variance seen between tableaux.
     """
     tableaux, repeats = won.shape
@@ -48,18 +49,18 @@ def t_interval(sample: ArrayLike) -> Interval | None:
 
 def t_test(first: ArrayLike, second: ArrayLike) -> tuple[Interval, float]:
     """Welch's interval and p-value for a difference of means. A lone value is taken as exact."""
-    from scipy.special import stdtr, stdtrit
+    from scipy.stats import ttest_ind
 
-    samples = np.asarray(first, float), np.asarray(second, float)
-    difference = float(samples[0].mean() - samples[1].mean())
-    spreads = [(s.var(ddof=1) / len(s), len(s) - 1) for s in samples if len(s) > 1]
-    variance = sum(part for part, _ in spreads)
-    if variance == 0:  # SciPy's tests answer NaN
+    samples = [np.asarray(sample, float) for sample in (first, second)]
+    if not any(np.ptp(sample) for sample in samples):  # SciPy answers NaN
+        difference = float(samples[0][0] - samples[1][0])
         return (difference, difference), float(difference == 0)
-    freedom = variance**2 / sum(part**2 / degrees for part, degrees in spreads)
-    half = float(stdtrit(freedom, _UPPER_TAIL) * sqrt(variance))
-    p_value = 2 * float(stdtr(freedom, -abs(difference) / sqrt(variance)))
-    return (difference - half, difference + half), p_value
+    # A lone value, repeated, is a sample with no variance: Welch's test is then the one-sample one.
+    ours, theirs = (np.resize(sample, max(len(sample), 2)) for sample in samples)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # about that variance
+        test = ttest_ind(ours, theirs, equal_var=False)
+    low, high = test.confidence_interval()
+    return (float(low), float(high)), float(test.pvalue)
 
 
 def share_interval(won: NDArray[np.bool_], optima: NDArray[np.float64]) -> Interval:

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from kabal.agents.loading import SOLVER
+from kabal.core.errors import InputError
 from kabal.evaluate.players import Player
 from kabal.evaluate.playing import solve_deals
-from kabal.evaluate.trial import FORMAT, Trial
+from kabal.evaluate.spec import FORMAT, EvaluationSpec
 from kabal.games.catalogue import game_name
-from kabal.games.errors import InputError
 from kabal.games.game import Game
 
 _USUAL_HOLES = {"golf": 9, "par": 6, "arcade": 9}
@@ -48,14 +47,16 @@ class Scorecard:
 
 
 class Tournament:
-    """The holes are the trial's first deals. `par` is for one hole."""
+    """The holes are the spec's first deals. `par` is for one hole."""
 
-    def __init__(self, trial: Trial, holes: int | None = None, par: int | None = None) -> None:
-        holes = holes or min(usual_holes(trial.rules.scoring), trial.games)
-        if holes > trial.games:
-            raise InputError(f"{holes} holes need {holes} deals, and only {trial.games} were given")
-        self.trial, self.rules = trial, trial.rules
-        self.holes = trial.batch(np.arange(holes))
+    def __init__(
+        self, spec: EvaluationSpec, holes: int | None = None, par: int | None = None
+    ) -> None:
+        holes = holes or min(usual_holes(spec.rules.scoring), spec.games)
+        if holes > spec.games:
+            raise InputError(f"{holes} holes need {holes} deals, and only {spec.games} were given")
+        self.spec, self.rules = spec, spec.rules
+        self.holes = spec.batch(np.arange(holes))
         self.par = _USUAL_PAR[self.rules.scoring] if par is None else par
         self.cards: dict[str, Scorecard] = {}
 
@@ -65,12 +66,12 @@ class Tournament:
 
     def enter(self, player: Player) -> None:
         """Play the agent's round."""
-        if ceiling := player.source == SOLVER:
+        if ceiling := player.ceiling:
             # In Golf, the shortest line is the one with the best score.
             shortest = self.rules.scoring == "golf"
             played = solve_deals(self.rules, self.holes.cards, player.budget, shortest)
         else:
-            played = player.play(self.holes, self.trial.seed)
+            played = player.play(self.holes, self.spec.seed)
         card = Scorecard(
             ceiling, illegal=int(played.illegal.sum()), undecided=int(played.undecided.sum())
         )
@@ -84,8 +85,8 @@ class Tournament:
     def winners(self) -> list[str]:
         """More than one is a tie. The solver sees every card, so it does not compete."""
         sign = -1 if self.rules.scoring == "golf" else 1
-        merits = {name: sign * card.total for name, card in self.cards.items() if not card.ceiling}
-        return [name for name, merit in merits.items() if merit == max(merits.values())]
+        signed = {name: sign * card.total for name, card in self.cards.items() if not card.ceiling}
+        return [name for name, total in signed.items() if total == max(signed.values())]
 
     def to_json(self) -> dict[str, Any]:
         holes = len(self.holes.numbers)
@@ -93,7 +94,7 @@ class Tournament:
             "format": FORMAT,
             "game": game_name(self.rules),
             "rules": self.rules.to_json(),
-            "seed": self.trial.seed,
+            "seed": self.spec.seed,
             "holes": holes,
             "deals": self.holes.numbers.tolist(),
             "par": None if self.par is None else self.par * holes,

@@ -1,1 +1,1 @@
-"""Cards, deals, layouts, rules, observations and scoring."""
+"""Cards, layouts, rules, and one game in play."""

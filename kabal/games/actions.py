@@ -8,8 +8,10 @@ stock. Action 0 is always the draw.
                      then an overlapping pair within each diagonal
 """
 
+from collections.abc import Sequence
 from itertools import combinations
 
+from kabal.games.cards import card_name
 from kabal.games.layouts import Family, Layout
 
 DRAW = 0
@@ -51,3 +53,11 @@ def action_names(layout: Layout) -> list[str]:
         return f"pair {names[first]} + {names[second]}"
 
     return [name(*sources) for sources in action_sources(layout)]
+
+
+def move_words(family: Family, cards: Sequence[int], stock_is_empty: bool) -> str:
+    """A move that takes `cards`: `draw`, `turn over`, `play 5H`, `remove KD`, `pair 6C 7H`."""
+    if not cards:
+        return "turn over" if stock_is_empty else "draw"
+    verb = "play" if family == Family.GOLF else "remove" if len(cards) == 1 else "pair"
+    return " ".join([verb, *map(card_name, cards)])

@@ -11,7 +11,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from kabal.games.errors import InputError
+from kabal.core.errors import InputError
 
 Cards = NDArray[np.uint8]
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from kabal.games.errors import InputError, unknown
+from kabal.core.errors import InputError, unknown
 from kabal.games.layouts import LAYOUTS
 from kabal.games.rules import Rules
 from kabal.games.switches import ARCADE_DEFAULTS, spell, with_switches

@@ -6,15 +6,14 @@ from numbers import Integral
 
 import numpy as np
 
-from kabal.games import batch
-from kabal.games.actions import DRAW, NO_SOURCE
-from kabal.games.cards import HIDDEN, Cards, card_name
-from kabal.games.chance import keys_from
-from kabal.games.deals import numbered_deal, typed_deal
-from kabal.games.errors import InputError
-from kabal.games.layouts import Family
-from kabal.games.observation import Observations
-from kabal.games.position import Mask, Positions
+from kabal.core.errors import InputError
+from kabal.core.keys import keys_from
+from kabal.games.actions import NO_SOURCE, move_words
+from kabal.games.cards import HIDDEN, Cards
+from kabal.games.dealing import numbered_deal, typed_deal
+from kabal.games.engine import batch
+from kabal.games.engine.observation import Observations
+from kabal.games.engine.position import Mask, Positions
 from kabal.games.rules import Rules
 
 
@@ -36,11 +35,11 @@ class Game:
             self.step(action)
 
     def observation(self) -> Observations:
-        return batch.look_all(self.rules, self.position)[0][0]
+        return batch.observe_all(self.rules, self.position)[0][0]
 
     def mask(self) -> Mask:
         """A 1 for each legal action; all zeros once the game is over."""
-        return batch.look_all(self.rules, self.position)[1][0]
+        return batch.observe_all(self.rules, self.position)[1][0]
 
     def legal_actions(self) -> list[int]:
         return np.flatnonzero(self.mask()).tolist()
@@ -107,8 +106,5 @@ class Game:
 
     def describe(self, action: int) -> str:
         """A legal action in words: `draw`, `turn over`, `play 5H`, `remove KD`, `pair 6C 7H`."""
-        if action == DRAW:
-            return "draw" if self.position["stock_size"][0] else "turn over"
-        names = [card_name(card) for card in self.cards_of(action)]
-        single = "play" if self.rules.layout.family == Family.GOLF else "remove"
-        return " ".join([single if len(names) == 1 else "pair", *names])
+        stock_is_empty = not self.position["stock_size"][0]
+        return move_words(self.rules.layout.family, self.cards_of(action), stock_is_empty)

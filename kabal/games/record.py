@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from kabal.core.errors import InputError
+from kabal.core.files import read_json, write_json
 from kabal.games.cards import card_names
 from kabal.games.catalogue import game_name, rules_from_json
-from kabal.games.errors import InputError
-from kabal.games.files import read_json, write_atomically
 from kabal.games.game import Game
 
 FORMAT = 1
@@ -43,8 +43,7 @@ def write_record(path: Path, record: Record) -> None:
         "moves": len(game.actions),
         "actions": game.actions,
     }
-    lines = [f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in content.items()]
-    write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
+    write_json(path, content)
 
 
 def read_record(path: Path) -> Record:

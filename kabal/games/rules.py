@@ -39,7 +39,7 @@ PACKED = np.dtype(
         # The switches.
         ("plays_on", np.int64, 16),  # for the waste's rank, the ranks that go on it, as bits
         ("passes", np.int64),
-        ("draw", np.int64),  # cards a draw: one to each waste in turn
+        ("draw", np.int64),  # cards per draw: one to each waste in turn
         ("goal_all", np.bool_),
         ("goal_slots", np.int64),
         ("stock_live", np.bool_),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
-from kabal.games.errors import InputError, unknown
+from kabal.core.errors import InputError, unknown
 from kabal.games.layouts import Family
 from kabal.games.rules import SCORINGS, Rules
 

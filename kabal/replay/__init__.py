@@ -1,4 +1,4 @@
-"""Watching a record, and a person playing."""
+"""Watching a game again: its frames, where it was lost, and the exact odds along it."""
 
 from kabal.replay.saving import save_replay
 

@@ -15,7 +15,7 @@ from kabal.games.record import Record
 from kabal.render.scene import Scene, pass_of, scene_of
 from kabal.replay.hindsight import BUDGET, Hindsight, hindsight_of
 from kabal.replay.odds import account_of
-from kabal.solvers.fair import Odds
+from kabal.solvers.fair.optimum import Odds
 from kabal.solvers.solution import Budget
 
 
@@ -30,7 +30,7 @@ class Choice:
     probability: float | None
     """How likely the agent is to pick it."""
     odds: float | None
-    """The exact chance of winning after it, before any card that it turns up is seen."""
+    """The exact win probability after it, before any card that it turns up is seen."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Frame:
     passes: str
     choices: tuple[Choice, ...]
     estimate: float | None
-    """The agent's own idea of its chance of winning."""
+    """The agent's own idea of its win probability."""
     odds: float | None
 
 
@@ -140,18 +140,18 @@ def _explanations(
     masks = np.array([game.mask() for game in unfinished])
     try:
         probabilities, estimates = explain(np.array([g.observation() for g in unfinished]), masks)
-        return _chances(probabilities, masks.shape), _chances(estimates, (len(masks),))
+        return _probabilities(probabilities, masks.shape), _probabilities(estimates, (len(masks),))
     except Exception as error:  # the game is still worth watching without the commentary
         warnings.warn(f"{name} could not explain its moves: {error}", stacklevel=1)
         return [], []
 
 
-def _chances(given: object, shape: tuple[int, ...]) -> list:
+def _probabilities(given: object, shape: tuple[int, ...]) -> list:
     if given is None:
         return []
-    chances = np.asarray(given, float)
-    if chances.shape != shape:
-        raise ValueError(f"it returned shape {chances.shape} instead of {shape}")
-    if not np.all(abs(chances - 0.5) <= 0.501):
-        raise ValueError("it returned chances that are not between 0 and 1")
-    return chances.clip(0, 1).tolist()
+    probabilities = np.asarray(given, float)
+    if probabilities.shape != shape:
+        raise ValueError(f"it returned shape {probabilities.shape} instead of {shape}")
+    if not np.all(abs(probabilities - 0.5) <= 0.501):
+        raise ValueError("it returned probabilities that are not between 0 and 1")
+    return probabilities.clip(0, 1).tolist()

@@ -1,4 +1,4 @@
-"""The exact chance of winning along a game of Golf, which tells mistakes from bad luck.
+"""The exact win probability along a game of Golf, which tells mistakes from bad luck.
 
 A mistake is the gap between the best move and the one played. Luck is the gap between what a
 draw was worth before its card was seen, and after.
@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from kabal.games.game import Game
-from kabal.solvers.fair import DEFAULT_MEMORY, Odds, fair_optimum
+from kabal.solvers.fair.optimum import DEFAULT_MEMORY, Odds, fair_optimum
 
 _NOTICEABLE = 0.0005  # the least that shows when chances are given to a tenth of a percent
 

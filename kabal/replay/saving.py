@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from kabal.agents.calling import Agent
-from kabal.games.errors import InputError
-from kabal.games.files import make_writable, write_atomically
+from kabal.core.errors import InputError
+from kabal.core.files import make_writable, write_atomically
 from kabal.games.game import Game
 from kabal.games.record import Record, write_record
 from kabal.replay.frames import Replay
-from kabal.replay.page import page_of
+from kabal.replay.views.page import page_of
 
 PAGE, GIF, RECORD = ".html", ".gif", ".json"
 
@@ -54,7 +54,7 @@ def write_replays(path: Path, replays: Sequence[Replay]) -> None:
     elif suffix == PAGE:
         write_atomically(path, page_of(replays))
     else:
-        from kabal.replay.gif import gif_of
+        from kabal.replay.views.gif import gif_of
 
         write_atomically(path, gif_of(replays))
 

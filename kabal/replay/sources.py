@@ -6,9 +6,9 @@ from pathlib import Path
 
 from kabal.agents.calling import Agent, AgentError, play_game
 from kabal.agents.loading import SOLVER, agent_for
-from kabal.evaluate.saved import saved_game
-from kabal.games.deal_sets import DealSet
-from kabal.games.errors import InputError
+from kabal.core.errors import InputError
+from kabal.deals.sets import DealSet
+from kabal.evaluate.saved.reading import saved_game
 from kabal.games.game import Game
 from kabal.games.record import Record
 from kabal.games.rules import Rules

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from kabal.games.errors import InputError
+from kabal.core.errors import InputError
 
 Verdict = Literal["win", "loss", "undecided"]
 

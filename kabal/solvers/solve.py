@@ -9,7 +9,7 @@ def solve(game: Game, *, shortest: bool = False, budget: Budget | None = None) -
     """Find a win from the game's present position, or prove that there is none."""
     # Imported here so that a command loads only its own family's compiled code.
     if game.rules.layout.family == Family.GOLF:
-        from kabal.solvers.golf import solve_position
+        from kabal.solvers.golf.solver import solve_position
     else:
-        from kabal.solvers.pyramid import solve_position
+        from kabal.solvers.pyramid.solver import solve_position
     return solve_position(game.rules, game.position, shortest=shortest, budget=budget or Budget())

@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from kabal.games.files import write_atomically
+from kabal.core.files import write_atomically
 
 
 def draw_curves(path: Path, title: str, logs: Mapping[str, list[dict[str, Any]]]) -> None:

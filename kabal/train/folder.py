@@ -15,20 +15,20 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from kabal.agents.policy.weights import (
+from kabal.agents.ppo.weights import (
     DESCRIPTION,
     TENSORS,
     read_tensors,
     save_weights,
     write_tensors,
 )
+from kabal.core.errors import InputError
+from kabal.core.files import contents, read_json, write_atomically, write_json
 from kabal.games.catalogue import changed_switches, game_name, rules_from_json
-from kabal.games.deals import FIRST_VALIDATION_DEAL
-from kabal.games.errors import InputError
-from kabal.games.files import contents, read_json, write_atomically, write_json
+from kabal.games.dealing import FIRST_VALIDATION_DEAL
 from kabal.games.rules import Rules
 from kabal.games.switches import spell
-from kabal.train.learner import Learner
+from kabal.train.ppo.learner import Learner
 from kabal.train.settings import Settings, parsed, settings_for
 
 FORMAT = 1

@@ -1,9 +1,7 @@
 """A training run from start to finish: update, validate now and then, and keep saving."""
 
-import signal
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -13,19 +11,20 @@ from typing import Any
 import numpy as np
 import torch
 
-from kabal.agents.ppo import TrainedAgent
+from kabal.agents.ppo.agent import TrainedAgent
+from kabal.core.errors import InputError
+from kabal.core.files import locked
+from kabal.core.signals import deferred_signals
+from kabal.deals.sets import deal_set
 from kabal.evaluate.playing import play_deals
 from kabal.games.catalogue import rules_for, title
-from kabal.games.deal_sets import deal_set
-from kabal.games.deals import FIRST_VALIDATION_DEAL
-from kabal.games.errors import InputError
-from kabal.games.files import claimed
+from kabal.games.dealing import FIRST_VALIDATION_DEAL
 from kabal.games.rules import Rules
 from kabal.games.switches import SWITCHES
 from kabal.train import folder as run_folder
 from kabal.train.curves import draw_curves
 from kabal.train.folder import Status
-from kabal.train.learner import Learner, checked_device
+from kabal.train.ppo.learner import Learner, checked_device
 from kabal.train.settings import Settings, parsed, settings_for
 
 LOG_ROWS = 40
@@ -55,7 +54,7 @@ def train(
         raise InputError("--resume and --overwrite contradict each other; give one")
     chosen, home = settings_for(rules, **changes), checked_device(device)
     new_board = _summary_writer() if tensorboard else None
-    with claimed(folder):
+    with locked(folder):
         if resume and (folder / run_folder.RUN).exists():
             chosen = _resumed_settings(folder, rules, changes)
         else:
@@ -96,7 +95,7 @@ class _Run:
         status = self.status
         self.learner.compile()
         self._validate(deals=2)  # compiles, too, before the clock starts
-        with _signals_held() as signals:
+        with deferred_signals() as signals:
             began, cpu_began = perf_counter() - status.seconds, process_time() - status.cpu_seconds
             saved_at, resumed_at = status.seconds, status.seconds
             while not status.finished and not signals:
@@ -157,19 +156,3 @@ def _summary_writer() -> Any:
     except ImportError as error:
         raise InputError("--tensorboard needs Kabal's `tensorboard` extra; install it") from error
     return SummaryWriter
-
-
-@contextmanager
-def _signals_held() -> Iterator[list[int]]:
-    """Note Ctrl-C and SIGTERM in the list given, and deliver the first of them afterwards."""
-    caught: list[int] = []
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    wanted = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
-    before = {kind: signal.signal(kind, lambda kind, _: caught.append(kind)) for kind in wanted}
-    try:
-        yield caught
-    finally:
-        for kind, handler in before.items():
-            signal.signal(kind, handler)
-    if caught:
-        signal.raise_signal(caught[0])

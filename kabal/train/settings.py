@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from kabal.games.errors import InputError, unknown
+from kabal.core.errors import InputError, unknown
 from kabal.games.layouts import Family
 from kabal.games.rules import Rules
 
@@ -17,7 +17,7 @@ class Settings:
     """for this many card moves, which makes the run repeatable."""
 
     width: int = 32
-    """Units a rank."""
+    """Hidden units per rank."""
     depth: int = 1
     """Mixing layers."""
 

@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from kabal.evaluate.workers import ordered_map
+from kabal.core.errors import InputError
+from kabal.core.files import locked
+from kabal.core.workers import ordered_map
 from kabal.games.catalogue import rules_from_json, title
-from kabal.games.errors import InputError
-from kabal.games.files import claimed
 from kabal.games.rules import Rules
 from kabal.train.curves import draw_curves
 from kabal.train.folder import CURVE, RUN, Status, clear_run
@@ -36,9 +36,9 @@ def sweep(
     """Train into `out`/seed-N for each seed. `options` go to `train`; `watch` hears of each end."""
     for seed in seeds:
         settings_for(rules, **settings, seed=seed)
-    with claimed(out):
+    with locked(out):
         for seed in () if resume else seeds:
-            with claimed(seed_folder(out, seed)):
+            with locked(seed_folder(out, seed)):
                 clear_run(seed_folder(out, seed), overwrite=overwrite)
                 (seed_folder(out, seed) / RUN).unlink(missing_ok=True)
         task = partial(_train_seed, rules.to_json(), out.resolve(), settings | options)

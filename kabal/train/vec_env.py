@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
+from kabal.core.errors import InputError
 from kabal.envs.vector import SolitaireVectorEnv
-from kabal.games.errors import InputError
-from kabal.games.observation import Observations
+from kabal.games.engine.observation import Observations
 from kabal.games.rules import Rules
 
 
@@ -36,7 +36,7 @@ class BatchVecEnv(VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        """Only a method that answers with a row an env, as `action_masks` does."""
+        """Only a method that answers with a row per env, as `action_masks` does."""
         rows = getattr(self, method_name)(*args, **kwargs)
         return [rows[index] for index in self._get_indices(indices)]
 

@@ -6,7 +6,7 @@ import pytest
 from kabal import Game
 from kabal.agents.calling import ask, choose
 from kabal.agents.loading import BUILT_IN, agent_for
-from kabal.games.chance import keys_from
+from kabal.core.keys import keys_from
 from tests.spread import every_variant
 
 pytestmark = pytest.mark.filterwarnings("ignore:ppo was trained on")

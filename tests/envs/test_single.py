@@ -14,7 +14,7 @@ from kabal.games.catalogue import env_id
 from tests.spread import every_variant
 
 
-def play_out(env, observation, info):
+def rollout_returns(env, observation, info):
     """Greedy play to the end: the rewards, and the last info."""
     agent, rewards, over = load_agent("greedy", env.unwrapped.rules), [], False
     while not over:
@@ -74,7 +74,7 @@ def test_each_reward_adds_up_to_what_it_promises(rules):
         totals = {}
         for reward in ("cards", "win", "score"):
             env = SolitaireEnv(rules, reward=reward)
-            rewards, info = play_out(env, *env.reset(options={"deal": deal}))
+            rewards, info = rollout_returns(env, *env.reset(options={"deal": deal}))
             totals[reward] = sum(rewards)
         cleared = Game(rules, deal).cards_left - info["cards_left"]
         score = env.game.score(seconds=10**6)
@@ -96,7 +96,7 @@ def test_a_masked_action_loses_and_pays_no_better_than_playing_on(name, reward, 
     _, paid, over, _, info = env.step(env.action_masks().argmin())
     assert (over, info["illegal_action"], info["is_success"]) == (True, True, False)
     assert len(env.game.actions) == moves
-    assert paid <= sum(play_out(env, *env.restore(snapshot))[0])
+    assert paid <= sum(rollout_returns(env, *env.restore(snapshot))[0])
 
 
 @pytest.mark.parametrize("action", [1, -1, 8])

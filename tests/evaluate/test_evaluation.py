@@ -5,13 +5,13 @@ import sys
 import numpy as np
 import pytest
 
+from kabal.core.errors import InputError
+from kabal.deals.sets import deal_set
 from kabal.evaluate import evaluate, evaluation
+from kabal.evaluate.spec import EvaluationSpec
 from kabal.evaluate.statistics import wilson
-from kabal.evaluate.trial import Trial
 from kabal.games.catalogue import rules_for
-from kabal.games.deal_sets import deal_set
-from kabal.games.errors import InputError
-from kabal.solvers.fair import known_optimum
+from kabal.solvers.fair.optimum import known_optimum
 
 
 def test_the_json_has_the_promised_keys(kabal):
@@ -70,7 +70,7 @@ def test_a_slow_policy_moves_to_processes_with_the_same_result(policies, monkeyp
 def test_reshuffles_keep_the_tableau_and_reorder_the_stock():
     rules = rules_for("golf", reveal=True)
     deals = deal_set(rules.layout, "617")
-    cards, dealt = Trial(rules, deals, 0, 5).batch(range(5)).cards, deals.cards([0])
+    cards, dealt = EvaluationSpec(rules, deals, 0, 5).batch(range(5)).cards, deals.cards([0])
     assert (cards[:, :36] == dealt[:, :36]).all()
     assert (np.sort(cards[:, 36:]) == np.sort(dealt[:, 36:])).all()
     assert len(np.unique(cards, axis=0)) == 5

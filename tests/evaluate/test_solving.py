@@ -5,11 +5,11 @@ import pytest
 
 from kabal.agents.baselines import Greedy
 from kabal.agents.calling import play_game
-from kabal.evaluate.lines import follow
 from kabal.games.catalogue import rules_for
 from kabal.games.game import Game
-from kabal.solvers.fair import known_optimum
+from kabal.solvers.fair.optimum import known_optimum
 from kabal.solvers.solution import Solution
+from kabal.solvers.verify import follow
 from tests.spread import every_variant
 
 

@@ -9,9 +9,10 @@ from itertools import count, islice
 
 import pytest
 
-from kabal.evaluate import evaluate, workers
-from kabal.evaluate.workers import WorkerError, ordered_map
-from kabal.games.errors import InputError
+from kabal.core import workers
+from kabal.core.errors import InputError
+from kabal.core.workers import WorkerError, ordered_map
+from kabal.evaluate import evaluate
 
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

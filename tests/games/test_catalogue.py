@@ -3,8 +3,8 @@ import json
 import pytest
 
 from kabal import GAMES, InputError, rules_for
+from kabal.envs import SolitaireEnv
 from kabal.games.catalogue import game_name, rules_from_json, title
-from kabal.games.observation import cell_sizes
 from tests.spread import every_variant
 
 
@@ -27,9 +27,16 @@ def test_rules_survive_json(rules):
 
 @every_variant
 def test_no_switch_changes_the_observation_space_or_the_actions(rules):
-    usual = GAMES[rules.layout.name]
-    assert cell_sizes(rules.layout).tolist() == cell_sizes(usual.layout).tolist()
-    assert rules.action_names == usual.action_names
+    env, usual = SolitaireEnv(rules), SolitaireEnv(rules.layout.name)
+    assert env.observation_space == usual.observation_space
+    assert (env.action_space, env.action_names) == (usual.action_space, usual.action_names)
+    for seed in range(3):
+        observation, info = env.reset(seed=seed)
+        terminated = False
+        while not terminated:
+            assert observation in usual.observation_space
+            assert info["action_mask"].shape == (usual.action_space.n,)
+            observation, _, terminated, _, info = env.step(info["action_mask"].argmax())
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import pytest
 
 from kabal.agents.baselines import random_agent
 from kabal.agents.calling import play_game
+from kabal.core.errors import InputError
 from kabal.games.catalogue import rules_for
-from kabal.games.errors import InputError
 from kabal.games.game import Game
 from kabal.games.record import Record, read_record, write_record
 from tests.spread import every_variant
@@ -41,7 +41,7 @@ def test_format_rules_cards_and_actions_are_enough(path):
 
 
 def test_a_file_that_breaks_off_says_at_which_move(path):
-    text = path.read_text()
+    text = json.dumps(json.loads(path.read_text()))
     path.write_text(text[: text.index("[2, 4, 0") + len("[2, 4, 0")])
     with pytest.raises(InputError, match="cut short after move 2"):
         read_record(path)

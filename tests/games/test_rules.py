@@ -4,7 +4,7 @@ import pytest
 
 from kabal import GAMES, Game, InputError
 from kabal.games.actions import DRAW
-from kabal.games.observation import UNSEEN
+from kabal.games.engine.observation import UNSEEN
 from tests.laid_out import laid_out, moves, play
 
 

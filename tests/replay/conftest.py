@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from kabal.replay.page import page_of
+from kabal.replay.views.page import page_of
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 NO_BROWSER = "no browser found: install Chromium, or set KABAL_BROWSER to its path"

@@ -1,6 +1,6 @@
 import pytest
 
-from kabal.games.errors import InputError
+from kabal.core.errors import InputError
 from kabal.games.game import Game
 from kabal.games.record import read_record
 from kabal.replay import save_replay

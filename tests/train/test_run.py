@@ -12,11 +12,11 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from kabal import GAMES, Game, InputError, load_agent
-from kabal.agents.ppo import TrainedAgent
+from kabal.agents.ppo.agent import TrainedAgent
+from kabal.core.files import locked
 from kabal.evaluate import evaluate
-from kabal.games.files import claimed
 from kabal.train import run, train
-from kabal.train.learner import Learner
+from kabal.train.ppo.learner import Learner
 from kabal.train.settings import settings_for
 from tests.spread import every_variant
 
@@ -167,7 +167,7 @@ def test_a_run_can_be_lengthened_or_overwritten_and_other_files_stay(tmp_path):
 
 
 def test_a_folder_that_is_in_use_or_holds_other_things_is_refused(tmp_path):
-    with claimed(tmp_path), pytest.raises(InputError, match="in use by another process"):
+    with locked(tmp_path), pytest.raises(InputError, match="in use by another process"):
         train("golf", tmp_path)
     (tmp_path / "thesis.tex").touch()
     with pytest.raises(InputError, match="files that are not a run"):

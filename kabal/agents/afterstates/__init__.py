@@ -1,0 +1,1 @@
+"""Afterstates: the choices of a position, where each leads, and its features."""

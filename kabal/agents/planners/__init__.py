@@ -1,0 +1,1 @@
+"""The planners: search that is given only the observation."""

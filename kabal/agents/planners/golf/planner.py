@@ -1,0 +1,130 @@
+"""The Golf family's planner: search that is given only the observation.
+
+- With nothing hidden, it follows the solver.
+- With only the stock hidden, it plays the exact fair-play optimum as soon as that fits its budget,
+  and until then by the estimate of `estimate.py`.
+- With tableau cards face down, it scores each move by Monte Carlo rollouts.
+
+Once the game is surely won or surely lost, it plays for the score.
+"""
+
+import zlib
+from collections import deque
+
+import numpy as np
+
+from kabal.agents.planners.golf.estimate import FOR_THE_CARDS, FOR_THE_WIN, Floats, estimate
+from kabal.agents.planners.golf.rollouts import rollout_returns
+from kabal.core.errors import InputError
+from kabal.games.actions import DRAW
+from kabal.games.cards import HIDDEN
+from kabal.games.engine.batch import Actions, decode_observations, move_all, observe_all
+from kabal.games.engine.observation import Observations
+from kabal.games.engine.position import Mask, Positions
+from kabal.games.rules import Rules
+from kabal.solvers.fair.search import FairSearch
+from kabal.solvers.golf.solver import solve_position
+from kabal.solvers.golf.tableaux import OPENING, Arrival, lane_strides, list_tableaux, next_plays
+from kabal.solvers.solution import Budget
+
+DEFAULT_NODES = 1_500_000
+"""A node is one vector of the exact search, or about as much other work."""
+_NODES_PER_ROLLOUT = 250
+_PRUNING_NODES_PER_TABLEAU = 12
+"""And one more for each word of its sets of stocks."""
+_MOST_PLANNED = 20_000
+_TIE = 1e-5
+"""A probability this close to 1 differs from it only by rounding."""
+
+
+class GolfPlanner:
+    """`nodes` is the budget for a move. Where nothing is hidden it defaults to the solver's."""
+
+    def __init__(self, rules: Rules, nodes: int | None = None) -> None:
+        if nodes is not None and nodes < 1:
+            raise InputError(f"the planner needs at least 1 node, not {nodes}")
+        self.rules = rules
+        self.nodes = nodes or DEFAULT_NODES
+        self.budget = Budget(nodes) if nodes else Budget()
+        self._planned: dict[bytes, int] = {}
+        """By observation. It holds only moves that a search from there would choose as well."""
+
+    def __call__(self, observations: Observations, masks: Mask) -> Actions:
+        actions = np.argmax(masks, axis=1)
+        for row in np.flatnonzero(np.count_nonzero(masks, axis=1) > 1):
+            actions[row] = self._choose(np.asarray(observations[row], np.int16), masks[row])
+        return actions
+
+    def _choose(self, observation: Observations, mask: Mask) -> int:
+        if (known := self._planned.get(observation.tobytes())) is not None:
+            return known
+        if len(self._planned) > _MOST_PLANNED:
+            self._planned.clear()
+        position = decode_observations(self.rules, observation[None])
+        plan = self._plan(position, np.flatnonzero(mask), zlib.crc32(observation.tobytes()))
+        for action in plan:
+            self._planned[observe_all(self.rules, position)[0].tobytes()] = action
+            move_all(self.rules, position, np.array([action]))
+        return plan[0]
+
+    def _plan(self, position: Positions, legal: Actions, seed: int) -> list[int]:
+        """The next move, and perhaps some that follow it."""
+        if not position["unseen"].any():
+            solution = solve_position(self.rules, position, shortest=True, budget=self.budget)
+            return [solution.actions[0]]
+        if (position["tableau"] & HIDDEN).any():
+            deals = max(self.nodes // (_NODES_PER_ROLLOUT * len(legal)), 1)
+            return [int(legal[rollout_returns(self.rules, position, legal, deals, seed).argmax()])]
+        tableaux = list_tableaux(self.rules, int(position["present"][0]))
+        # Inner cards that suit the stock alone stay the same all through a run.
+        seen = (4 - position["unseen"][0]).tolist()
+        search = FairSearch(self.rules, position, tableaux, tableau_counts=seen)
+        if self._can_prune(search, int(position["present"][0])):
+            deque(search.prune(), maxlen=0)
+            if search.live_blocks <= self.nodes:
+                deque(search.count(), maxlen=0)
+                return _exact_run(search, position, legal)
+        return self._estimated_run(search, position)
+
+    def _can_prune(self, search: FairSearch, present: int) -> bool:
+        tableaux = lane_strides(self.rules, present)[1]
+        return tableaux * (_PRUNING_NODES_PER_TABLEAU + search.words) <= self.nodes
+
+    def _estimated_run(self, search: FairSearch, position: Positions) -> list[int]:
+        """As much of the best run as comes before the exact search might be afforded."""
+        tableaux, ranks, unseen = search.tableaux, search.ranks, position["unseen"][0]
+        values = estimate(tableaux, ranks, unseen, FOR_THE_WIN).arriving
+        if not values[OPENING]:  # hopeless even if draws could repeat
+            values = estimate(tableaux, ranks, unseen, FOR_THE_CARDS).arriving
+        run, position = _best_run(search, values), position.copy()
+        for played, action in enumerate(run[:-1], start=1):
+            move_all(self.rules, position, np.array([action]))
+            if self._can_prune(search, int(position["present"][0])):
+                return run[:played]
+        return run
+
+
+def _exact_run(search: FairSearch, position: Positions, legal: Actions) -> list[int]:
+    probability, unseen = search.run_values[OPENING], position["unseen"][0]
+    if probability == 0:
+        values = estimate(search.tableaux, search.ranks, unseen, FOR_THE_CARDS)
+        return _best_run(search, values.arriving)
+    if probability < 1 - _TIE:
+        return _best_run(search, search.run_values)
+    # The estimate dislikes every draw, so among sure wins it picks one that is likely to be quick.
+    sure = legal[[search.action_value(action) >= 1 - _TIE for action in legal]]
+    values = estimate(search.tableaux, search.ranks, unseen, FOR_THE_WIN)
+    return [int(sure[values.moves[sure].argmax()])]
+
+
+def _best_run(search: FairSearch, values: Floats | dict[Arrival, float]) -> list[int]:
+    """Play for as long as some play keeps the position's value, and then draw."""
+    at = OPENING
+    run: list[int] = []
+    while True:
+        plays = next_plays(search.tableaux, search.ranks, at)
+        best = max(plays, key=lambda play: values[play], default=None)
+        if best is None or values[best] < values[at]:
+            return [*run, DRAW]
+        at = best
+        run.append(1 + best[1])

@@ -1,0 +1,1 @@
+"""The Pyramid family's planner."""

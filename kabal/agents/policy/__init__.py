@@ -1,1 +1,0 @@
-"""The trained policy: the choices that it weighs, how it sees them, and its network."""

@@ -1,0 +1,1 @@
+"""The trained agent: its network, its weights format and the shipped weights."""

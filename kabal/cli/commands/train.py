@@ -1,0 +1,161 @@
+"""`kabal train`. Torch takes seconds to import, so `kabal.train` is imported only when it runs."""
+
+import json
+import re
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from kabal.cli.console import out as console
+from kabal.cli.options import (
+    GameArgument,
+    JobsOption,
+    JsonOption,
+    RuleOption,
+    SchedulerOption,
+    chosen_rules,
+    named_values,
+)
+from kabal.cli.searching import progress, stoppable
+from kabal.cli.tables import percent, print_table
+from kabal.core.errors import InputError
+from kabal.games.catalogue import game_name
+from kabal.games.rules import Rules
+
+if TYPE_CHECKING:
+    from kabal.train.folder import Status
+
+_MAX_SEEDS = 1000
+
+
+def train(
+    game: GameArgument,
+    minutes: Annotated[
+        float | None, typer.Option(help="Train for this long.", show_default="3")
+    ] = None,
+    steps: Annotated[
+        int | None, typer.Option(help="Or for this many card moves, which repeats exactly.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="The run's seed.", show_default="0")] = None,
+    seeds: Annotated[
+        str | None, typer.Option(metavar="0-4", help="Or several, each into OUT/seed-N.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The run folder.", show_default="runs/GAME")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an old run.")] = False,
+    rule: RuleOption = None,
+    setting: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Change a setting. Repeatable."),
+    ] = None,
+    device: Annotated[str, typer.Option(help="Torch's device: cpu, cuda, auto ...")] = "cpu",
+    threads: Annotated[int, typer.Option(min=1, help="Torch's threads.")] = 1,
+    tensorboard: Annotated[
+        bool, typer.Option("--tensorboard", help="Log to OUT/tensorboard too.")
+    ] = False,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train an agent with PPO. Its run folder can then be named as an agent."""
+    rules = chosen_rules(game, rule)
+    if scheduler is not None and seeds is None:
+        raise InputError("--scheduler runs a sweep; add --seeds, such as --seeds 0-4")
+    if resume and overwrite:
+        raise InputError("--resume and --overwrite contradict each other; give one")
+    if resume and out is None:
+        raise InputError("--resume needs --out, the run folder to go on with")
+    swept = None if seeds is None else _seed_list(seeds)
+    folder = out or unused_folder(game_name(rules))
+
+    from kabal.train.settings import parsed
+
+    settings = parsed(named_values("--set", setting, "width=64"))
+    settings |= parsed({"minutes": minutes, "steps": steps, "seed": seed})
+    if swept and "seed" in settings:
+        raise InputError("give --seed or --seeds, not both")
+    options: dict[str, Any] = {"device": device, "threads": threads, "tensorboard": tensorboard}
+    asked: dict[str, Any] = {"resume": resume, "overwrite": overwrite}
+    if swept is None:
+        runs = {folder: train_with_progress(rules, folder, **asked, **options, **settings)}
+    else:
+        from kabal.train.sweep import seed_folder, sweep
+
+        with stoppable(_advice(folder)), progress() as show:
+            show("seeds", 0)
+            statuses = sweep(
+                rules,
+                folder,
+                swept,
+                settings=settings,
+                options=options,
+                jobs=jobs,
+                scheduler=scheduler,
+                watch=lambda done: show("seeds", (swept.index(done) + 1) / len(swept)),
+                **asked,
+            )
+        runs = {seed_folder(folder, each): status for each, status in statuses.items()}
+    _print_runs(runs, as_json)
+    if not as_json:
+        names = ",".join(map(str, runs))
+        changes = "".join(f" --rule {change}" for change in rule or [])
+        console.print(
+            f"Next: kabal evaluate {game}{changes} --agents greedy,{names}", soft_wrap=True
+        )
+
+
+def train_with_progress(rules: Rules, folder: Path, **arguments: Any) -> "Status":
+    from kabal.train.run import train
+
+    with stoppable(_advice(folder)), progress() as show:
+
+        def watch(status: "Status") -> None:
+            rate = status.validation_win_rate
+            wins = "" if rate is None else f", {percent(rate)} of validation deals won"
+            show(f"training {game_name(rules)}{wins}", status.progress)
+
+        return train(rules, folder, watch=watch, **arguments)
+
+
+def unused_folder(name: str) -> Path:
+    """runs/NAME, or else runs/NAME-2 and so on."""
+    folders = (Path("runs", f"{name}-{n}" if n > 1 else name) for n in count(1))
+    return next(folder for folder in folders if not folder.exists())
+
+
+def _advice(folder: Path) -> str:
+    return f"To go on, run `kabal train` on the same game with --out {folder} --resume."
+
+
+def _seed_list(text: str) -> list[int]:
+    seeds: list[int] = []
+    for part in text.split(","):
+        found = re.fullmatch(r"\s*([0-9]{1,18})(?:-([0-9]{1,18}))?\s*", part)
+        span = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
+        if not 0 < len(span) <= _MAX_SEEDS - len(seeds):
+            raise InputError(f"--seeds takes up to {_MAX_SEEDS}, as 0-4 or 1,2,7, not {text!r}")
+        seeds += span
+    return list(dict.fromkeys(seeds))
+
+
+def _print_runs(runs: dict[Path, "Status"], as_json: bool) -> None:
+    """JSON has a line per run."""
+    rows = []
+    for folder, status in runs.items():
+        if as_json:
+            keys = ("steps", "seconds", "cpu_seconds", "validation_win_rate")
+            print(json.dumps({"out": str(folder)} | {key: getattr(status, key) for key in keys}))
+        rows.append(
+            {
+                "run": str(folder),
+                "card moves": f"{status.steps:,}",
+                "minutes": f"{status.seconds / 60:.1f}",
+                "validation wins": percent(status.validation_win_rate),
+            }
+        )
+    if not as_json:
+        print_table(rows)

@@ -1,0 +1,189 @@
+"""`kabal watch`."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from enum import StrEnum
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import Progress
+
+from kabal.cli.console import err
+from kabal.cli.options import RuleOption, SeedOption, agent_names, chosen_rules
+from kabal.cli.searching import size_in_bytes
+from kabal.core.errors import InputError, unknown
+from kabal.deals.sets import NumberedDeals, deal_set
+from kabal.evaluate.saved.reading import load_result
+from kabal.games.catalogue import GAMES
+from kabal.games.record import read_record
+from kabal.replay import saving, sources
+from kabal.replay.frames import Replay
+from kabal.replay.hindsight import BUDGET
+from kabal.replay.odds import odds_along
+from kabal.replay.views import terminal
+from kabal.solvers.solution import Budget
+
+Showings = Iterator[list[Replay]]
+"""For each deal, its games, to be shown side by side."""
+
+
+class Result(StrEnum):
+    WIN = "win"
+    LOSS = "loss"
+
+
+def watch(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="GAME",
+            help="A name from `kabal games`, a .json record, or a folder from `evaluate --out`.",
+        ),
+    ],
+    agents: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A,B",
+            help="Side by side: random, greedy, ppo, planner, solver, a run folder, "
+            "or module:callable.",
+            show_default="ppo",
+        ),
+    ] = None,
+    deals: Annotated[
+        str | None,
+        typer.Option(
+            "--deals",
+            metavar="DEALS",
+            help="617, 1-10, a comma list, fresh:N, a file, or cards.",
+            show_default="1",
+        ),
+    ] = None,
+    first: Annotated[
+        Result | None, typer.Option(help="Only the first of the deals that ends so.")
+    ] = None,
+    odds: Annotated[
+        bool, typer.Option("--odds", help="Golf: add the exact win probability. Slow.")
+    ] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save as .html, .gif or .json instead.")
+    ] = None,
+    browse: Annotated[
+        bool, typer.Option("--open/--no-open", help="Open a saved page in the browser.")
+    ] = True,
+    repeat: Annotated[
+        int, typer.Option(min=0, help="Which reshuffle of a saved evaluation, from 0.")
+    ] = 0,
+    nodes: Annotated[
+        int, typer.Option(min=1, help="Positions that each search for the losing move may visit.")
+    ] = BUDGET.nodes,
+    memory: Annotated[
+        str, typer.Option(metavar="SIZE", help="The most that --odds may take.")
+    ] = "8GB",
+    rule: RuleOption = None,
+    seed: SeedOption = 0,
+) -> None:
+    """Watch agents play a deal, or replay a saved game, and see where it was lost."""
+    names = agent_names(agents) if agents is not None else []
+    is_record = source.lower().endswith(saving.RECORD) and not os.path.isdir(source)
+    budget, odds_memory = Budget(nodes), size_in_bytes(memory)
+    if out:
+        saving.check_destination(out, len(names) + is_record)
+        if odds and out.suffix.lower() != saving.PAGE:
+            raise InputError("--odds is shown in the terminal or in an .html page only")
+
+    if source in GAMES:
+        _refuse_unused("a game played now", repeat=repeat)
+        showings = _played(source, rule, names or ["ppo"], deals or "1", seed)
+    elif os.path.isdir(source):
+        _refuse_unused("a saved evaluation", rule=rule)
+        showings = _evaluated(Path(source), names, deals, repeat, every_deal=bool(first))
+    elif is_record or os.path.exists(source):
+        _refuse_unused("a record", rule=rule, deals=deals, repeat=repeat)
+        showings = _recorded(Path(source), names, seed)
+    else:
+        raise unknown("game", source, [*GAMES, "a .json record", "or a folder of results"])
+    if first:
+        showings = _first(showings, first)
+
+    def analysed(replays: list[Replay]) -> list[Replay]:
+        replays = [replace(replay, budget=budget) for replay in replays]
+        return _with_odds(replays, odds_memory) if odds else replays
+
+    if out is None:
+        for replays in showings:
+            if not terminal.show(analysed(replays)):
+                break
+        return
+    replays, *more = islice(showings, 2)
+    if more:
+        raise InputError("--out holds one deal; name one, or pick one with --first win or loss")
+    saving.write_replays(out, analysed(replays))
+    for replay in replays:
+        err.print(f"{replay.label}: {replay.outcome}")
+    err.print(f"Saved {replays[0].heading} as {out}")
+    if browse and out.suffix.lower() == saving.PAGE:
+        saving.open_page(out)
+
+
+def _refuse_unused(source: str, **options: object) -> None:
+    for name, value in options.items():
+        if value:
+            raise InputError(f"--{name} does not apply to {source}")
+
+
+def _played(
+    game: str, changes: list[str] | None, names: list[str], deals: str, seed: int
+) -> Showings:
+    rules = chosen_rules(game, changes)
+    chosen = deal_set(rules.layout, deals, seed)
+    players = sources.players_for(names, rules)
+    for opening in sources.openings(rules, chosen):
+        yield [sources.played(name, agent, opening, seed) for name, agent in players.items()]
+
+
+def _recorded(path: Path, names: list[str], seed: int) -> Showings:
+    """The record, with any agents playing the same deal beside it."""
+    record = read_record(path)
+    players = sources.players_for(names, record.game.rules)
+    yield [Replay(record), *(sources.played(*player, record, seed) for player in players.items())]
+
+
+def _evaluated(
+    folder: Path, names: list[str], deals: str | None, repeat: int, *, every_deal: bool
+) -> Showings:
+    """Unless told which: the first agent, on the first deal or on `every_deal`."""
+    result = load_result(folder)
+    chosen = deal_set(result.spec.rules.layout, deals) if deals else result.spec.deals
+    if deals and not isinstance(chosen, NumberedDeals):
+        raise InputError("name the deals of a saved evaluation by number, as in its games.csv")
+    for index in range(len(chosen) if deals or every_deal else 1):
+        deal = int(chosen.numbers([index])[0])
+        yield [
+            sources.evaluated(
+                folder, name, deal, repeat, seed=result.spec.seed, explain=bool(names)
+            )
+            for name in names or list(result.by_agent)[:1]
+        ]
+
+
+def _first(showings: Showings, result: Result) -> Showings:
+    for replays in showings:
+        if replays[0].record.game.won == (result == Result.WIN):
+            yield replays
+            return
+    raise InputError(f"none of these deals ends in a {result}; give more with --deals")
+
+
+def _with_odds(replays: list[Replay], memory: int) -> list[Replay]:
+    positions = sum(len(replay.record.game.actions) + 1 for replay in replays)
+    with Progress(console=err, transient=True, disable=not err.is_terminal) as progress:
+        task = progress.add_task("Exact odds (the first moves take longest)", total=positions)
+        return [
+            replace(
+                replay, odds=odds_along(replay.record.game, memory, lambda: progress.advance(task))
+            )
+            for replay in replays
+        ]

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of cards: errors, files, compiling, keys, workers and signals."""

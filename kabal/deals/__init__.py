@@ -1,0 +1,1 @@
+"""Sets of deals: numbered, freshly shuffled, or read from a file."""

@@ -1,0 +1,187 @@
+"""Sets of deals, as named by `--deals` and `deals=`. Cards are made only when asked for."""
+
+import hashlib
+import os
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from kabal.core.errors import InputError
+from kabal.core.keys import keys_from
+from kabal.deals.files.reading import read_deals
+from kabal.deals.numbered import numbered_deals
+from kabal.games.cards import Cards
+from kabal.games.dealing import LAST_DEAL, fresh_deals, typed_deal
+from kabal.games.layouts import Layout
+
+MAX_DEALS = 10**9
+_FORMS = "a number (617), a range (1-10000), a comma list of those, fresh:N, a file, or the cards"
+_FRESH_STREAM = 1  # keeps `fresh:N` apart from the shuffles that training draws from a seed
+
+
+class DealSet(ABC):
+    """Deals by index, from 0."""
+
+    layout: Layout
+    listed = False
+    """Whether the deals came as cards, which no name can bring back."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """The deals as `--deals` names them, or for listed cards their checksum."""
+
+    @abstractmethod
+    def cards(self, indices: ArrayLike) -> Cards:
+        """A row of cards for each index."""
+
+    def numbers(self, indices: ArrayLike) -> NDArray[np.int64]:
+        """What each deal is called: its PySolFC number if it has one, else its place from 1."""
+        return np.asarray(indices, np.int64) + 1
+
+    def in_blocks(self, size: int = 4096) -> Iterator[Cards]:
+        """All the cards, a few rows at a time."""
+        for first in range(0, len(self), size):
+            yield self.cards(np.arange(first, min(first + size, len(self))))
+
+
+@dataclass(frozen=True)
+class NumberedDeals(DealSet):
+    layout: Layout
+    ranges: tuple[range, ...]
+
+    def __len__(self) -> int:
+        return int(self._ends[0][-1])
+
+    @cached_property
+    def name(self) -> str:
+        return ",".join(f"{r[0]}-{r[-1]}" if len(r) > 1 else str(r[0]) for r in self.ranges)
+
+    @cached_property
+    def _ends(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """For each range, how many deals there are up to its end, and its last number."""
+        lasts = np.array([span[-1] for span in self.ranges], np.int64)
+        return np.cumsum([len(span) for span in self.ranges]), lasts
+
+    def numbers(self, indices: ArrayLike) -> NDArray[np.int64]:
+        ends, lasts = self._ends
+        places = np.asarray(indices, np.int64)
+        span = np.searchsorted(ends, places, side="right")
+        return lasts[span] - (ends[span] - 1 - places)
+
+    def cards(self, indices: ArrayLike) -> Cards:
+        return numbered_deals(self.layout, self.numbers(indices))
+
+
+@dataclass(frozen=True)
+class FreshDeals(DealSet):
+    layout: Layout
+    count: int
+    seed: int
+
+    def __len__(self) -> int:
+        return self.count
+
+    @property
+    def name(self) -> str:
+        return f"fresh:{self.count}"
+
+    def cards(self, indices: ArrayLike) -> Cards:
+        return fresh_deals(self.layout, keys_from(_FRESH_STREAM, self.seed, indices))
+
+
+@dataclass(frozen=True, eq=False)
+class ListedDeals(DealSet):
+    layout: Layout
+    deals: Cards
+    listed = True
+
+    def __len__(self) -> int:
+        return len(self.deals)
+
+    @cached_property
+    def name(self) -> str:
+        return f"sha256:{hashlib.sha256(np.ascontiguousarray(self.deals).data).hexdigest()}"
+
+    def cards(self, indices: ArrayLike) -> Cards:
+        return self.deals[np.asarray(indices, np.int64)]
+
+
+DealSpec = DealSet | str | PathLike[str] | int | Iterable[int]
+
+
+def deal_set(layout: Layout, spec: DealSpec, seed: int = 0) -> DealSet:
+    """The deals that `spec` names. `seed` matters only to `fresh:N`."""
+    if isinstance(spec, DealSet):
+        return spec
+    if isinstance(spec, PathLike):
+        return _from_file(layout, Path(spec))
+    if isinstance(spec, str):
+        return _from_text(layout, spec.strip(), seed)
+    if isinstance(spec, range) and spec.step == 1:
+        return _numbered(layout, [spec])
+    numbers = list(spec) if isinstance(spec, Iterable) else [spec]
+    for number in numbers:
+        if not isinstance(number, Integral):
+            raise InputError(f"unknown deal number {number!r}; give {_FORMS}")
+    return _numbered(layout, _as_ranges(map(int, numbers)))
+
+
+def _from_text(layout: Layout, text: str, seed: int) -> DealSet:
+    if fresh := re.fullmatch(r"fresh:([0-9]{1,30})", text):
+        _check_count(int(fresh[1]))
+        return FreshDeals(layout, int(fresh[1]), seed)
+    spans = [re.fullmatch(r"\s*([0-9]{1,30})(?:-([0-9]{1,30}))?\s*", s) for s in text.split(",")]
+    if all(spans):
+        if re.search(r",0[0-9]{2}\b", text):
+            raise InputError(f"unknown deals {text!r}; write large numbers without commas: 1-10000")
+        return _numbered(layout, [range(int(s[1]), int(s[2] or s[1]) + 1) for s in spans if s])
+    if text and os.path.exists(text):
+        return _from_file(layout, Path(text))
+    if len(re.findall(r"[^\s,;]+", text)) > 10:
+        return ListedDeals(layout, typed_deal(layout, text)[None])
+    raise InputError(f"unknown deals {text!r} (no such file either); give {_FORMS}")
+
+
+def _from_file(layout: Layout, path: Path) -> DealSet:
+    deals = read_deals(layout, path)
+    if deals.ndim == 1:
+        return _numbered(layout, _as_ranges(deals.tolist()))
+    return ListedDeals(layout, deals.astype(np.uint8, copy=False))
+
+
+def _as_ranges(numbers: Iterable[int]) -> list[range]:
+    ranges: list[range] = []
+    for number in numbers:
+        follows = ranges and ranges[-1].stop == number
+        ranges.append(range(ranges.pop().start if follows else number, number + 1))
+    return ranges
+
+
+def _numbered(layout: Layout, ranges: Sequence[range]) -> DealSet:
+    for span in ranges:
+        if span.start >= span.stop:
+            raise InputError(
+                f"the range {span.start}-{span.stop - 1} is empty; start with its low end"
+            )
+        for number in (span.start, span.stop - 1):
+            if not 0 < number <= LAST_DEAL:
+                raise InputError(f"unknown deal number {number}; deals run from 1 to {LAST_DEAL}")
+    _check_count(sum(map(len, ranges)))
+    return NumberedDeals(layout, tuple(ranges))
+
+
+def _check_count(count: int) -> None:
+    if not 0 < count <= MAX_DEALS:
+        raise InputError(f"{count:,} deals were asked for; a set holds from 1 to {MAX_DEALS:,}")

@@ -1,0 +1,1 @@
+"""An evaluation's folder: writing it safely, and reading it back."""

@@ -1,0 +1,187 @@
+"""Writing an evaluation's folder, so that a kill at any moment loses a second's work at most.
+
+An agent's rows grow in a file of their own, and `unfinished.json` says how much of it is sure to
+be whole. When the agent is done they join `games.csv`, and then `summary.json` names it. Those
+three files are only ever replaced in one step, and rows that no JSON vouches for are dropped.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from kabal.core.errors import InputError
+from kabal.core.files import contents, read_json, write_atomically, write_json, writing
+from kabal.evaluate.players import Player
+from kabal.evaluate.playing import Episodes
+from kabal.evaluate.result import Result, Totals
+from kabal.evaluate.saved.reading import (
+    CHART,
+    DEALS,
+    GAMES,
+    SUMMARY,
+    UNFINISHED,
+    read_totals,
+    reading,
+)
+from kabal.evaluate.saved.rows import HEADER, first_cell, read_rows, rows_of
+from kabal.evaluate.spec import FORMAT, Batch, EvaluationSpec
+from kabal.games.cards import card_names
+
+_SAVE_EVERY = 1.0  # seconds
+_SPEC_WORDS = {"rules": "rules", "deal_set": "deals", "seed": "seed", "reshuffles": "reshuffles"}
+
+
+class Folder:
+    """An evaluation's folder, which the caller has locked."""
+
+    def __init__(
+        self, path: Path, spec: EvaluationSpec, players: list[Player], overwrite: bool
+    ) -> None:
+        self.path, self.spec = path, spec
+        summary, unfinished = self._read(SUMMARY, overwrite), self._read(UNFINISHED, overwrite)
+        if summary is None and unfinished is None:
+            self._start_afresh(overwrite)
+        done, begun = summary or {}, unfinished or {}
+        for player in players:
+            self._check_settings(player, done, begun, overwrite)
+        self.finished: dict[str, Totals] = {}
+        with reading(path / SUMMARY):
+            for name, entry in done.items():
+                self.finished[name] = read_totals(path / GAMES, name, entry, spec, spec.games)
+        self.begun = {name: entry for name, entry in begun.items() if name not in done}
+        self._save_progress()
+        if summary is not None and overwrite:
+            self._save_summary(Result(spec, self.finished))
+        if spec.deals.listed and not self.finished:
+            lines = (card_names(deal) for cards in spec.deals.in_blocks() for deal in cards)
+            write_atomically(path / DEALS, (f"{line}\n".encode() for line in lines))
+
+    def resume(self, name: str, fresh: Totals) -> Totals:
+        """The games that the agent played before it was interrupted, if it was."""
+        if name not in self.begun:
+            return fresh
+        entry, part = self.begun[name], self._part(name)
+        with reading(self.path / UNFINISHED), writing(part):
+            os.truncate(part, min(entry["bytes"], part.stat().st_size))
+            return read_totals(part, name, entry, self.spec, entry["games"])
+
+    @contextmanager
+    def recording(self, name: str, totals: Totals) -> Iterator[Callable[[Batch, Episodes], None]]:
+        """Gives the function that saves a batch, to be called once the totals include it."""
+        part, saved_at = self._part(name), 0.0
+        with writing(part):
+            file = part.open("ab" if name in self.begun else "wb", buffering=0)
+
+        def save() -> None:
+            with writing(part):
+                os.fsync(file.fileno())
+            self._save_progress()
+
+        def record(batch: Batch, played: Episodes) -> None:
+            nonlocal saved_at
+            rows = (b"" if file.tell() else HEADER) + rows_of(name, batch, played)
+            with writing(part):
+                while rows:
+                    rows = rows[file.write(rows) :]
+            self.begun[name] = {
+                "settings": totals.settings,
+                "ceiling": totals.ceiling,
+                "games": totals.games,
+                "seconds": totals.seconds,
+                "bytes": file.tell(),
+            }
+            if monotonic() - saved_at > _SAVE_EVERY:
+                save()
+                saved_at = monotonic()
+
+        with file:
+            try:
+                yield record
+            finally:
+                save()
+
+    def finish(self, name: str, totals: Totals) -> None:
+        sources = {**dict.fromkeys(self.finished, self.path / GAMES), name: self._part(name)}
+        write_atomically(self.path / GAMES, _joined(sources))
+        self.finished[name] = totals
+        self._save_summary(Result(self.spec, self.finished))
+        self.discard(name)
+
+    def discard(self, name: str) -> None:
+        self.begun.pop(name, None)
+        self._save_progress()
+        self._part(name).unlink(missing_ok=True)
+
+    def close(self, result: Result) -> None:
+        from kabal.evaluate.saved.chart import chart
+
+        self._save_summary(result)
+        if result.agents:
+            write_atomically(self.path / CHART, chart(result))
+        if not self.begun:
+            self._remove_unfinished()
+
+    def _read(self, file: str, overwrite: bool) -> dict[str, Any] | None:
+        """The agents in one of the two JSON files, if it is there and is of this spec."""
+        path, ours = self.path / file, self.spec.to_json()
+        if not path.exists():
+            return None
+        try:
+            saved = read_json(path, "result", FORMAT)
+            for key, word in _SPEC_WORDS.items():
+                if saved.get(key) != ours[key]:
+                    raise InputError(
+                        f"{self.path} holds an evaluation that differs in its {word}: "
+                        f"{saved.get(key)}, not {ours[key]}"
+                    )
+            with reading(path):
+                return {name: dict(entry) for name, entry in saved["agents"].items()}
+        except InputError as error:
+            if overwrite:
+                return None
+            raise InputError(f"{error}; choose another folder, or pass --overwrite") from error
+
+    def _start_afresh(self, overwrite: bool) -> None:
+        ours = any((self.path / name).exists() for name in (SUMMARY, UNFINISHED))
+        if contents(self.path) and not overwrite:
+            raise InputError(
+                f"{self.path} holds other files; choose another folder, or pass --overwrite"
+            )
+        if ours:
+            for name in (SUMMARY, GAMES, CHART, DEALS):
+                (self.path / name).unlink(missing_ok=True)
+            self._remove_unfinished()
+
+    def _check_settings(self, player: Player, done: dict, begun: dict, overwrite: bool) -> None:
+        for saved in (done, begun):
+            if overwrite:
+                saved.pop(player.name, None)
+            elif player.name in saved and saved[player.name].get("settings") != player.settings:
+                raise InputError(
+                    f"{self.path} holds games of {player.name} from other code, weights or "
+                    "budget; leave it out to keep them, or pass --overwrite to play them again"
+                )
+
+    def _part(self, name: str) -> Path:
+        return self.path / f"unfinished-{hashlib.sha256(name.encode()).hexdigest()[:12]}.csv"
+
+    def _save_progress(self) -> None:
+        write_json(self.path / UNFINISHED, {**self.spec.to_json(), "agents": self.begun})
+
+    def _save_summary(self, result: Result) -> None:
+        write_json(self.path / SUMMARY, result.to_json())
+
+    def _remove_unfinished(self) -> None:
+        for path in [*self.path.glob("unfinished-*.csv"), self.path / UNFINISHED]:
+            path.unlink(missing_ok=True)
+
+
+def _joined(sources: dict[str, Path]) -> Iterator[bytes]:
+    yield HEADER
+    for name, path in sources.items():
+        cell = first_cell(name)
+        yield from (cell + row for row in read_rows(path, name))

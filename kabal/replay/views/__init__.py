@@ -1,0 +1,1 @@
+"""A replay as a page, as a GIF, or in the terminal."""

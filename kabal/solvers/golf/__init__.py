@@ -1,0 +1,1 @@
+"""The Golf family's exact solver, with every card known."""

@@ -1,0 +1,1 @@
+"""The Pyramid family's exact solver, with every card known."""

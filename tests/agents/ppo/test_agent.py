@@ -1,0 +1,120 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from kabal import GAMES, Game, InputError, load_agent, rules_for
+from kabal.agents.calling import play_game
+from kabal.agents.loading import SHIPPED
+from kabal.agents.ppo.agent import TrainedAgent
+from kabal.evaluate import evaluate
+
+# Wins on validation deals 1000001-1000400. Raise them when the weights get better.
+WINS = {
+    "golf": 80,
+    "golf-strict": 30,
+    "putt-putt": 215,
+    "tripeaks": 256,
+    "black-hole": 278,
+    "pyramid": 229,
+    "pyramid-one-pass": 14,
+    "pyramid-strict": 11,
+    "pyramid-unlimited": 253,
+    "par-pyramid": 211,
+    "tuts-tomb": 144,
+    "apophis": 239,
+    "giza": 134,
+    "double-pyramid": 360,
+}
+ROUNDING = 3  # another processor's arithmetic may tip a few close choices
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_shipped_weights_are_as_strong_as_they_were(game):
+    standing = evaluate(game, "ppo", "1000001-1000400").agents["ppo"]
+    assert standing.wins >= WINS[game] - ROUNDING
+    assert standing.illegal == 0
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_shipped_weights_are_small_and_say_how_they_were_made(game):
+    description = json.loads((SHIPPED / game / "weights.json").read_text())
+    assert (SHIPPED / game / "weights.safetensors").stat().st_size < 10**6
+    assert description["rules"] == GAMES[game].to_json()
+    assert description["training"]["command"].startswith(f"kabal train {game} ")
+    assert all(
+        description["training"][k] > 0 for k in ("steps", "cpu_seconds", "validation_win_rate")
+    )
+
+
+def test_explain_shares_the_probability_among_legal_moves_and_knows_a_finished_game():
+    agent, game = load_agent("ppo", "pyramid"), Game(GAMES["pyramid"], 2)
+    won = play_game(agent, game.copy())
+    masks = np.array([game.mask(), won.mask()])
+    shares, chances = agent.explain(np.array([game.observation(), won.observation()]), masks)
+    assert shares.sum(1) == pytest.approx([1, 0])
+    assert (shares[masks == 0] == 0).all()
+    assert shares[0].argmax() == won.actions[0]
+    assert 0 < chances[0] < 1 == chances[1]
+
+
+@pytest.mark.parametrize("switches", [{}, {"reveal": True}])
+@pytest.mark.parametrize("name", ["putt-putt", "tripeaks", "black-hole"])
+@pytest.mark.filterwarnings("ignore:ppo was trained on")
+def test_what_the_agent_remembers_changes_no_number(name, switches):
+    game, agent = Game(rules_for(name, **switches), 3), load_agent("ppo", name, **switches)
+    while not game.over:
+        seen = game.observation()[None], game.mask()[None]
+        shares, chances = agent.explain(*seen)
+        afresh = TrainedAgent(game.rules, agent.trained).explain(*seen)
+        assert (shares.tolist(), chances.tolist()) == (afresh[0].tolist(), afresh[1].tolist())
+        game.step(agent(*seen)[0])
+
+
+def test_importing_kabal_and_playing_ppo_load_neither_torch_nor_matplotlib():
+    code = (
+        "import sys, kabal; game = kabal.Game(kabal.GAMES['golf'], 2);"
+        "kabal.load_agent('ppo', 'golf')([game.observation()], [game.mask()]);"
+        "print({'torch', 'matplotlib'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_weights_for_other_rules_load_with_a_warning_if_they_fit():
+    with pytest.warns(UserWarning, match="trained on golf, not putt-putt"):
+        load_agent(SHIPPED / "golf", "putt-putt")
+    with pytest.warns(UserWarning, match="trained on pyramid, not tuts-tomb"):
+        load_agent(SHIPPED / "pyramid", "tuts-tomb")
+
+
+@pytest.mark.parametrize(("weights", "game"), [("golf", "tripeaks"), ("pyramid", "apophis")])
+def test_weights_that_do_not_fit_are_refused_by_name(weights, game):
+    with pytest.raises(InputError, match=f"trained on {weights}, whose .* do not fit {game}"):
+        load_agent(SHIPPED / weights, game)
+
+
+@pytest.mark.parametrize(
+    ("name", "spoil", "message"),
+    [
+        ("weights.safetensors", lambda saved: saved[:-100], "weights.safetensors is damaged"),
+        ("weights.safetensors", lambda saved: saved[:-8] + bytes(8), "checksum"),
+        ("weights.safetensors", lambda saved: b"", "weights.safetensors is damaged"),
+        ("weights.json", lambda saved: saved[:50], "weights.json is damaged"),
+        ("weights.json", lambda saved: saved.replace(b"width", b"girth"), "damaged: 'width'"),
+        ("weights.json", lambda saved: saved.replace(b'h": ', b'h": 1'), "does not hold"),
+        ("weights.json", lambda saved: saved.replace(b'mat": 1', b'mat": 9'), "upgrade Kabal"),
+    ],
+)
+def test_damaged_weights_are_refused_by_name(tmp_path, name, spoil, message):
+    shutil.copytree(SHIPPED / "golf", tmp_path, dirs_exist_ok=True)
+    (tmp_path / name).write_bytes(spoil((tmp_path / name).read_bytes()))
+    with pytest.raises(InputError, match=message):
+        load_agent(tmp_path, "golf")
+
+
+def test_a_folder_with_no_weights_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"holds no weights\.safetensors"):
+        load_agent(tmp_path, "golf")

@@ -1,0 +1,54 @@
+"""The compile cache, tried on a two-file package that borrows the decorator."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from kabal.core import jit
+
+IMPORT = "from kabal.core.jit import compiled\n"
+
+
+@pytest.fixture
+def package(tmp_path):
+    core = tmp_path / "kabal" / "core"
+    core.mkdir(parents=True)
+    shutil.copy(jit.__file__, core)
+    (core.parent / "__init__.py").touch()
+    (core / "inner.py").write_text(IMPORT + "@compiled\ndef inner(): return 1\n")
+    (core / "outer.py").write_text(
+        IMPORT + "from kabal.core import inner\n@compiled\ndef outer(): return inner.inner()\n"
+    )
+    return core
+
+
+def answer_and_cache_hits(package, cache):
+    code = "from kabal.core.outer import outer; print(outer(), len(outer.stats.cache_hits))"
+    environment = os.environ | {"KABAL_CACHE_DIR": str(cache)}
+    command = [sys.executable, "-B", "-c", code]
+    return subprocess.check_output(command, cwd=package.parents[1], env=environment).split()
+
+
+def test_the_cache_is_used_until_a_function_in_another_file_changes(package, tmp_path):
+    assert answer_and_cache_hits(package, tmp_path / "cache") == [b"1", b"0"]
+    assert answer_and_cache_hits(package, tmp_path / "cache") == [b"1", b"1"]
+    (package / "inner.py").write_text(IMPORT + "@compiled\ndef inner(): return 2\n")
+    assert answer_and_cache_hits(package, tmp_path / "cache") == [b"2", b"0"]
+
+
+def test_code_still_runs_where_no_cache_can_be_written(package):
+    assert answer_and_cache_hits(package, package / "inner.py" / "cache") == [b"1", b"0"]
+
+
+def test_the_cache_follows_a_function_that_is_imported_through_a_package(package, tmp_path):
+    (package / "parts").mkdir()
+    (package / "parts" / "__init__.py").write_text("from kabal.core.inner import inner\n")
+    (package / "outer.py").write_text(
+        IMPORT + "from kabal.core.parts import inner\n@compiled\ndef outer(): return inner()\n"
+    )
+    assert answer_and_cache_hits(package, tmp_path / "cache") == [b"1", b"0"]
+    (package / "inner.py").write_text(IMPORT + "@compiled\ndef inner(): return 2\n")
+    assert answer_and_cache_hits(package, tmp_path / "cache") == [b"2", b"0"]

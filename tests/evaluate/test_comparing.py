@@ -1,0 +1,92 @@
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from kabal.agents.ppo.network import Shape
+from kabal.agents.ppo.weights import Trained, save_weights
+from kabal.core.errors import InputError
+from kabal.evaluate import evaluate
+from kabal.evaluate.comparing import compare
+from kabal.games.cards import card_names
+from kabal.games.catalogue import rules_for
+from kabal.train.folder import write_run
+from kabal.train.settings import settings_for
+
+
+def greedy(deals="1-200", game="putt-putt", **options):
+    return evaluate(game, "greedy", deals, **options)
+
+
+def test_two_folders_are_paired_by_deal(kabal, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    a, b = greedy(out="a").won("greedy"), greedy(out="b", seed=1).won("greedy")
+    (pair,) = json.loads(kabal("compare", "a", "b", "--json").out)["pairs"]
+    fewer, more = sorted([int((a & ~b).sum()), int((b & ~a).sum())])
+    assert {pair["first"], pair["second"]} == {"a:greedy", "b:greedy"}
+    assert (pair["only_first"], pair["only_second"]) == (more, fewer)
+    assert pair["difference"] == pytest.approx((more - fewer) / 200)
+    assert pair["p_value"] == pytest.approx(stats.binomtest(more, more + fewer).pvalue)
+    assert f"McNemar {more}:{fewer}" in kabal("compare", "a", "b").out
+
+
+def test_deals_are_matched_by_their_cards_and_only_shared_ones_count(tmp_path):
+    numbered = evaluate("putt-putt", "solver", "1-6")
+    cards = numbered.spec.deals.cards([5, 0, 3])
+    (tmp_path / "some.txt").write_text("\n".join(map(card_names, cards)))
+    report = compare({"a": numbered, "b": evaluate("putt-putt", "solver", tmp_path / "some.txt")})
+    assert report["deals"] == 3
+    assert (report["pairs"][0]["only_first"], report["pairs"][0]["only_second"]) == (0, 0)
+
+
+def test_a_group_takes_its_seeds_as_the_sample():
+    results = {f"run{seed}": greedy(seed=seed) for seed in range(4)}
+    rates = [result.agents["greedy"].win_rate for result in results.values()]
+    results["base"] = evaluate("putt-putt", "random", "1-200")
+    report = compare(results, {"runs": "run*"})
+    expected = stats.ttest_1samp(rates, results["base"].agents["random"].win_rate)
+    assert report["groups"]["runs"]["interval"] == pytest.approx(expected.confidence_interval())
+    (pair,) = report["pairs"]
+    assert (pair["first"], pair["test"]) == ("runs", "t over seeds")
+    assert pair["p_value"] == pytest.approx(expected.pvalue)
+
+
+def test_runs_trained_alike_but_for_the_seed_group_themselves(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rules, random = rules_for("putt-putt"), np.random.default_rng(0)
+    shape = Shape(rules.layout.family, 2, 1)
+    runs = {"seed-0": (0, 100), "seed-1": (1, 100), "longer": (2, 900)}
+    for name, (seed, steps) in runs.items():
+        (tmp_path / name).mkdir()
+        weights = {key: random.random(size, np.float32) for key, size in shape.tensors().items()}
+        save_weights(tmp_path / name, Trained(rules, shape, weights), {})
+        write_run(tmp_path / name, rules, settings_for(rules, seed=seed, steps=steps))
+    report = compare({"all": evaluate(rules, list(runs), "1-5")})
+    assert report["groups"]["seed-*"]["agents"] == ["seed-0", "seed-1"]
+    assert [{pair["first"], pair["second"]} for pair in report["pairs"]] == [{"seed-*", "longer"}]
+
+
+def test_reshuffles_are_compared_with_tableaux_as_the_sample():
+    result = evaluate("putt-putt", ["greedy", "random"], "1-20", reshuffles=5)
+    (pair,) = compare({"a": result})["pairs"]
+    rates = [np.mean(result.won(name), axis=1) for name in ("greedy", "random")]
+    assert pair["interval"] == pytest.approx(stats.ttest_rel(*rates).confidence_interval())
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [
+        ({"game": "golf"}, "different rules.*putt-putt.*golf"),
+        ({"deals": "fresh:200"}, "no deal in common"),
+        ({"reshuffles": 2}, "did not play the same stocks"),
+    ],
+)
+def test_results_that_do_not_pair_are_refused(other, cause):
+    with pytest.raises(InputError, match=cause):
+        compare({"a": greedy(), "b": greedy(**other)})
+
+
+def test_a_game_is_its_rules_and_not_its_name():
+    report = compare({"a": greedy(), "b": greedy(game="golf", kings="wrap")})
+    assert report["pairs"][0]["difference"] == 0

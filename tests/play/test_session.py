@@ -1,0 +1,78 @@
+import io
+from itertools import count
+
+import numpy as np
+import pytest
+
+from kabal.games.catalogue import rules_for
+from kabal.games.game import Game
+from kabal.play.session import Session, play_hole
+from kabal.solvers.solve import solve
+from tests.replay.games import GOLF, WINNABLE
+from tests.spread import every_game
+
+
+@pytest.fixture
+def typing(monkeypatch):
+    return lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("\n".join([*lines, ""])))
+
+
+@pytest.mark.parametrize("typed", ["1", "4c", "4♣", "play 4C"])
+def test_a_move_is_picked_by_its_key_or_its_cards(typing, typed):
+    game = Game(GOLF, WINNABLE)
+    typing(typed, "d")
+    play_hole(game, "hole 1")
+    assert game.actions == [2, 0]
+
+
+@every_game
+def test_any_game_can_be_played_to_its_end_from_the_menu(rules, typing):
+    game = Game(rules, 2)
+    typing(*["1", "d"] * 200)
+    play_hole(game, "hole 1")
+    assert game.over
+
+
+def test_one_card_names_a_pair_unless_it_has_two_partners(typing, capsys):
+    game = Game(rules_for("giza"), WINNABLE)
+    pairs = [game.describe(action).split()[1:] for action in game.legal_actions()]
+    cards = [card for pair in pairs if len(pair) == 2 for card in pair]
+    shared, single = max(cards, key=cards.count), min(cards, key=cards.count)
+    typing(shared, single)
+    play_hole(game, "hole 1")
+    assert "That could be move" in capsys.readouterr().out
+    assert single in Game(game.rules, WINNABLE).describe(*game.actions)
+
+
+@pytest.mark.parametrize("typed", ["ks", "9", "what", ",", "u", "h"])
+def test_an_illegal_move_an_undo_or_a_hint_changes_nothing_in_a_hole(typing, capsys, typed):
+    game = Game(GOLF, WINNABLE, [2])
+    typing(typed)
+    play_hole(game, "hole 1")
+    out = capsys.readouterr().out
+    assert game.actions == [2]
+    assert any(refusal in out for refusal in ("is not a legal move", "No undo", "No hints"))
+
+
+def test_undo_restores_the_position_and_counts_as_a_move(typing, capsys):
+    session = Session(Game(GOLF, WINNABLE), "golf", may_undo=True)
+    typing("u", "4c", "d", "u")
+    session.play()
+    assert np.array_equal(session.game.position, Game(GOLF, WINNABLE, [2]).position)
+    assert "move 3 · 34 cards left · score 34\nTook back: draw." in capsys.readouterr().out
+
+
+def test_the_move_that_ended_the_game_can_be_taken_back(typing):
+    session = Session(Game(GOLF, 1), "golf", may_undo=True)
+    typing(*["1", "d"] * 60, "u")
+    session.play()
+    assert (session.undos, session.game.over) == (1, False)
+
+
+def test_the_time_bonus_counts_down_by_the_second(typing, capsys):
+    rules = rules_for("pyramid")
+    won = Game(rules, WINNABLE, solve(Game(rules, WINNABLE)).actions)
+    game = Game(rules, WINNABLE, won.actions[:-1])
+    typing(game.describe(won.actions[-1]))
+    Session(game, "pyramid", clock=count(step=90).__next__).play()
+    assert f"won · score {won.score(seconds=0) - 90}" in capsys.readouterr().out

@@ -1,0 +1,179 @@
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from kabal.games.cards import card_name
+from kabal.games.catalogue import GAMES, rules_for
+from kabal.games.game import Game
+from kabal.games.layouts import LAYOUTS
+from kabal.games.record import Record
+from kabal.replay import frames
+from kabal.replay.frames import Replay
+from kabal.replay.views.page import page_of
+from kabal.solvers.fair.optimum import Odds
+from tests.replay.games import GOLF, WINNABLE, Evenhanded, replay_of
+
+# The cards whose rank is covered by another, and whatever sticks out of the felt or the window.
+FAULTS = """() => {
+  const faults = [], felt = document.querySelector('.felt').getBoundingClientRect();
+  for (const card of document.querySelectorAll('.card.up:not(.buried)')) {
+    const box = card.getBoundingClientRect();
+    for (const [x, y] of [[.06, .06], [.4, .06], [.06, .25], [.4, .25]]) {
+      const hit = document.elementFromPoint(box.x + x * box.width, box.y + y * box.height);
+      if (hit?.closest('.card') !== card) faults.push(card.dataset.card);
+    }
+  }
+  for (const thing of document.querySelectorAll('.card, .pile, .pile span')) {
+    const box = thing.getBoundingClientRect();
+    const inside = box.left >= felt.left && box.right <= felt.right && box.bottom <= felt.bottom;
+    if (box.width && !inside) faults.push(thing.className);
+  }
+  if (document.documentElement.scrollWidth > innerWidth) faults.push('page');
+  return faults;
+}"""
+
+
+@pytest.fixture
+def no_hindsight(monkeypatch):
+    """For tests of the table alone: Double Pyramid can take the solver seconds."""
+    monkeypatch.setattr(frames, "hindsight_of", lambda *_: None)
+
+
+def shown(page, selector):
+    return sorted(page.locator(selector).evaluate_all("all => all.map(c => c.dataset.card)"))
+
+
+def names(cards):
+    return sorted(card_name(card).replace("T", "10") for card in cards if card)
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+    return page.inner_text("#counter")
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_stepping_to_the_end_shows_the_right_cards_and_hides_no_rank(opened, no_hindsight, layout):
+    replay = replace(replay_of("greedy", GAMES[layout]), agent=Evenhanded())
+    game = replay.record.game
+    page = opened(replay)
+    assert page.evaluate(FAULTS) == []
+    page.set_viewport_size({"width": 360, "height": 740})
+    press(page, *["ArrowRight"] * 4)
+    assert page.evaluate(FAULTS) == []
+    page.locator("#forward").evaluate(
+        "(button, moves) => { while (moves--) button.click() }", len(game.actions) - 4
+    )
+    position = game.position[0]
+    wastes = [pile[:n] for pile, n in zip(position["waste"], position["waste_size"], strict=True)]
+    assert shown(page, '[data-place="tableau"]') == names(position["tableau"])
+    assert shown(page, '.up[data-place="waste"]') == names(c for pile in wastes for c in pile)
+    assert page.inner_text(".score") == str(game.score())
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_page_with_two_whole_games_worth_of_frames_is_small(no_hindsight, name):
+    replay = replace(replay_of("random", GAMES[name]), agent=Evenhanded())
+    assert len(page_of([replay, replay]).encode()) < 300_000
+
+
+def test_keys_buttons_and_the_scrubber_move_through_the_game(opened):
+    page = opened(replay_of("greedy"))
+    assert press(page, "ArrowLeft", "ArrowRight", "ArrowRight", "ArrowLeft") == "1 / 47"
+    assert press(page, "End", "ArrowRight") == "47 / 47"
+    assert press(page, "Home") == "0 / 47"
+    for button, counter in [("end", 47), ("back", 46), ("start", 0), ("forward", 1)]:
+        page.click(f"#{button}")
+        assert page.inner_text("#counter") == f"{counter} / 47"
+    page.fill("#scrub", "20")
+    assert press(page, "ArrowRight") == "21 / 47"
+
+
+def test_space_plays_and_pauses_at_the_chosen_speed(opened):
+    page = opened(replay_of("greedy"))
+    page.clock.install(time=0)
+    page.clock.pause_at(1000)
+    page.click("#forward")  # space must not also click the button that has the focus
+    assert press(page, "Space") == "2 / 47"
+    page.clock.run_for(1600)
+    assert press(page, "+", "+") == "4 / 47"
+    page.clock.run_for(1600)
+    assert press(page, "Space") == "12 / 47"
+    page.clock.run_for(1600)
+    assert press(page) == "12 / 47"
+    page.clock.resume()
+
+
+def test_a_played_card_slides(opened):
+    page = opened(replay_of("greedy"), motion="no-preference")
+    sliding = page.evaluate(
+        """() => {
+          document.getElementById('forward').click();
+          return document.getAnimations()
+            .map(a => [a.effect.target.dataset.card, a.transitionProperty]);
+        }"""
+    )
+    assert sliding == [["4C", "translate"]]
+
+
+def test_legal_moves_are_marked_with_the_agents_probabilities(opened):
+    page = opened(replace(replay_of("greedy"), agent=Evenhanded()))
+    press(page, "ArrowRight")
+    assert shown(page, ".card.up.legal") == ["3C", "5H"]
+    assert shown(page, ".card.chosen") == ["3C"]
+    assert page.inner_text('[data-card="5H"] .badge') == "33%"
+    assert page.inner_text(".stock .draw") == "draw 33%"
+    assert page.inner_text(".legend .estimate b") == "25%"
+
+
+def test_the_winning_line_is_labelled_hindsight_and_ends_in_a_win(opened):
+    page = opened(replay_of("greedy"))
+    assert press(page, "l") == "1 / 47"
+    expect(page.locator(".banner")).to_have_text("Hindsight: move 2, played next, loses")
+    page.click("text=Follow the winning line")
+    assert shown(page, ".card.chosen") == ["5H"]
+    press(page, "End")
+    expect(page.locator(".banner")).to_have_text("Hindsight: the solver wins")
+    assert shown(page, '[data-place="tableau"]') == []
+    assert press(page, "w") == "1 / 47"
+    assert shown(page, ".card.chosen") == ["3C"]
+
+
+def test_the_chart_tells_a_mistake_from_luck(opened):
+    odds = [
+        Odds(0.5, {0: 0.1, 2: 0.5}),
+        Odds(0.5, {0: 0.3, 3: 0.5, 4: 0.2}),
+        Odds(0.4, dict.fromkeys(range(8), 0.4)),
+    ]
+    page = opened(Replay(Record(Game(GOLF, WINNABLE, [2, 0])), odds=odds))
+    assert [page.locator(f".chart .{kind}").count() for kind in ("mistake", "luck")] == [1, 1]
+    assert "The worst was move 2. The draws added 10.0" in page.inner_text(".account")
+    page.click(".chart")
+    assert page.locator(".moves .odds").all_inner_texts() == [
+        "wins 30.0%",
+        "wins 50.0%",
+        "wins 20.0%",
+    ]
+
+
+def test_players_sit_side_by_side_and_each_stops_at_its_own_end(opened):
+    page = opened(replay_of("greedy"), replay_of("random"), replay_of("solver"))
+    boxes = [felt.bounding_box() for felt in page.locator(".felt").all()]
+    assert len({box["y"] for box in boxes}) == 1
+    assert "sees every card" in page.locator("h2").last.inner_text()
+    press(page, "End")
+    assert page.locator(".left").all_inner_texts() == ["4", "18", "0"]
+
+
+def test_a_revealed_stock_is_listed(opened):
+    page = opened(replay_of("greedy", rules_for("golf", reveal=True)))
+    assert page.locator(".revealed .chip").count() == 16
+
+
+@pytest.mark.parametrize("name", ["</script><b>x", "<!--<script>$data \u2028"])
+def test_an_agents_name_is_only_ever_text(opened, name):
+    page = opened(Replay(Record(Game(GOLF, WINNABLE, [2]), name)))
+    assert page.text_content("h2") == name
+    assert page.locator("h2 *").count() == 0
