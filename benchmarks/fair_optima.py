@@ -1,63 +1,80 @@
-"""Work out the fair-play optima of golf deals 1-200, which ship with the package.
+"""Make the optima and the positions that ship with the package, from one search per tableau.
 
-    python -m benchmarks.fair_optima [--out FILE] [--threads N]
+    python -m benchmarks.fair_optima [--out results] [--jobs N]
 
-Deals already in the file are skipped, so an interrupted run goes on where it stopped. To check
-the shipped values, give a new file and compare the two.
+Each game is one `kabal regret`, saved under --out, so the command may be stopped and run again.
+It prints the regret table of docs/results.md, and rewrites the shipped files.
 """
 
 import argparse
-import csv
-import resource
-import statistics
-import sys
-import time
+import io
 from pathlib import Path
 
+import numpy as np
+
+from kabal import GAMES
 from kabal.core.files import write_atomically
-from kabal.games.catalogue import rules_for
-from kabal.games.game import Game
-from kabal.solvers.fair.optimum import KNOWN_OPTIMA, fair_optimum
+from kabal.evaluate import load_result, regret
+from kabal.evaluate.regrets.dataset import arrays_of
+from kabal.evaluate.regrets.decisions import matters
+from kabal.evaluate.regrets.labels import Labels
+from kabal.evaluate.regrets.positions import SHIPPED
+from kabal.evaluate.regrets.summary import Regret
+from kabal.evaluate.statistics import Interval, t_interval
+from kabal.solvers.fair.optimum import KNOWN_OPTIMA
 
-DEALS = range(1, 201)
-
-
-def read(path: Path) -> dict[int, float]:
-    if not path.exists():
-        return {}
-    with path.open(encoding="utf-8", newline="") as file:
-        return {int(row["deal"]): float(row["win_probability"]) for row in csv.DictReader(file)}
-
-
-def write(path: Path, optima: dict[int, float]) -> None:
-    lines = [f"{deal},{optimum:.6g}\n" for deal, optimum in sorted(optima.items())]
-    write_atomically(path, "deal,win_probability\n" + "".join(lines))
+# Some tableaux can't be won and give no position, so 1,000 that do take a few more.
+DEALS = {"golf": 1100, "golf-strict": 500, "putt-putt": 100}
+AGENTS = ("greedy", "ppo", "planner")
 
 
-def main(path: Path, threads: int | None) -> None:
-    optima, seconds = read(path), []
-    for deal in sorted(set(DEALS) - set(optima)):
-        start = time.process_time()
-        optima[deal] = fair_optimum(Game(rules_for("golf"), deal), threads=threads).win_probability
-        seconds.append(time.process_time() - start)
-        write(path, optima)
-        print(f"deal {deal}: {optima[deal]:.6f} in {seconds[-1]:.1f} s", flush=True)
-    values = list(optima.values())
-    margin = 1.96 * statistics.stdev(values) / len(values) ** 0.5
-    print(f"mean optimum of {len(values)} deals: {statistics.mean(values):.4f} ± {margin:.4f}")
-    print(f"no order of the stock wins {values.count(0)}; the best is {max(values):.4f}")
-    if seconds:
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        gigabytes = peak / (2**30 if sys.platform == "darwin" else 2**20)
-        print(
-            f"CPU seconds over {len(seconds)} deals: mean {statistics.mean(seconds):.2f}, median "
-            f"{statistics.median(seconds):.2f}, most {max(seconds):.1f}; peak {gigabytes:.2f} GB"
-        )
+def ship_positions(game: str, labels: Labels) -> str:
+    """Those in which the choice matters, in the order of the deals, which compresses best."""
+    decisions = np.concatenate([labels.decisions(name) for name in labels.names])
+    kept = np.flatnonzero(matters(decisions))
+    kept = kept[decisions["deal"][kept].argsort(kind="stable")]
+    observations, packed = arrays_of(labels)["observations"][kept].astype(np.int8), io.BytesIO()
+    np.savez_compressed(
+        packed,
+        observations=observations,
+        optima=np.array(labels.optima),
+        games_per_deal=len(labels.names) * labels.spec.repeats,
+        **{name: decisions[name][kept] for name in ("deal", "move", "drawn", "values")},
+    )
+    write_atomically(SHIPPED / f"{game}.npz", packed.getvalue())
+    distinct, tableaux = len(np.unique(observations, axis=0)), len(set(decisions["deal"][kept]))
+    return f"{len(kept):,} positions, {distinct:,} distinct, from {tableaux:,} tableaux"
+
+
+def spread(middle: float | None, interval: Interval | None) -> str:
+    assert middle is not None and interval is not None
+    return f"{100 * middle:.1f} ({100 * interval[0]:.1f}–{100 * interval[1]:.1f})"
+
+
+def print_rows(game: str, found: Regret) -> None:
+    for name, agent in found.agents.items():
+        parts = [*agent.by_stage.values(), *list(agent.by_kind.values())[:-1]]
+        cells = [f"`{game}`", name, spread(agent.regret, agent.interval)]
+        cells.append(spread(agent.share_of_optimum, agent.share_of_optimum_interval))
+        cells += [f"{100 * part:.1f}" for part in (agent.mistake_rate, *parts)]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def main(out: Path, jobs: int | None) -> None:
+    lines = ["game,deal,win_probability\n"]
+    for game, deals in DEALS.items():
+        folder = out / f"{game}-regret"
+        print_rows(game, regret(GAMES[game], AGENTS, f"1-{deals}", out=folder, jobs=jobs))
+        labels = Labels(folder, load_result(folder))
+        lines += [f"{game},{deal},{best:.6g}\n" for deal, best in enumerate(labels.optima, 1)]
+        mean = spread(float(np.mean(labels.optima)), t_interval(labels.optima))
+        print(f"{game}: optimum {mean}, {labels.optima.count(0)} never won;", end=" ")
+        print(ship_positions(game, labels), flush=True)
+    write_atomically(KNOWN_OPTIMA, "".join(lines))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=KNOWN_OPTIMA)
-    parser.add_argument("--threads", type=int)
-    arguments = parser.parse_args()
-    main(arguments.out, arguments.threads)
+    parser.add_argument("--out", type=Path, default=Path("results"))
+    parser.add_argument("--jobs", type=int)
+    main(**vars(parser.parse_args()))

@@ -11,10 +11,12 @@ import typer
 from numba.core import event
 
 from kabal.cli.commands.compare import compare
+from kabal.cli.commands.dataset import dataset
 from kabal.cli.commands.demo import demo
 from kabal.cli.commands.evaluate import evaluate
 from kabal.cli.commands.games import games
 from kabal.cli.commands.play import play
+from kabal.cli.commands.regret import regret
 from kabal.cli.commands.solve import solve
 from kabal.cli.commands.tournament import tournament
 from kabal.cli.commands.train import train
@@ -28,6 +30,8 @@ COMMANDS: list[Callable[..., None]] = [
     train,
     evaluate,
     compare,
+    regret,
+    dataset,
     solve,
     tournament,
     watch,

@@ -1,5 +1,6 @@
 """Arguments that several commands take."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -34,6 +35,23 @@ JobsOption = Annotated[
 ]
 SchedulerOption = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+]
+ReshufflesOption = Annotated[
+    int | None,
+    typer.Option(
+        "--reshuffles", min=1, metavar="N", help="Play each tableau under N orders of its stock."
+    ),
+]
+ResultsOption = Annotated[
+    Path | None,
+    typer.Option("--out", metavar="DIR", help="Save here. Run again to go on, or to add agents."),
+]
+OverwriteOption = Annotated[
+    bool, typer.Option("--overwrite", help="Replace what --out holds for these agents.")
+]
+BatchOption = Annotated[
+    int | None,
+    typer.Option("--batch", min=1, max=2**20, help="Games that an agent is given at once."),
 ]
 
 

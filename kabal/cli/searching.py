@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from time import monotonic
 from typing import Annotated
 
@@ -13,6 +14,7 @@ import typer
 from kabal.cli.console import err, out
 from kabal.core.errors import InputError
 from kabal.core.signals import interrupted_by
+from kabal.evaluate.result import failures_in_words
 from kabal.solvers.solution import Budget
 
 NodesOption = Annotated[
@@ -23,6 +25,9 @@ MemoryOption = Annotated[
     typer.Option(
         "--memory", metavar="SIZE", help="The solver's memory per worker.", show_default="1GB"
     ),
+]
+ExactMemoryOption = Annotated[
+    str, typer.Option("--memory", metavar="SIZE", help="The most that an exact search may take.")
 ]
 PlannerNodesOption = Annotated[
     int | None,
@@ -73,6 +78,26 @@ def progress() -> Iterator[Callable[[str, float], None]]:
             bars.update(bars.task_ids[0], completed=share)
 
         yield draw
+
+
+@contextmanager
+def agents_progress(out: Path | None) -> Iterator[Callable[[str, int, int], None]]:
+    """`progress` for one agent after another, which also says what was kept from an earlier run."""
+    begun = set()
+    with progress() as show:
+
+        def tell(name: str, done: int, total: int) -> None:
+            if out and done and name not in begun:
+                err.print(f"{name}: {done:,} of {total:,} kept from {out}.", style="dim")
+            begun.add(name)
+            show(name, done / total)
+
+        yield tell
+
+
+def refuse_failures(failed: dict[str, str]) -> None:
+    if failed:
+        raise InputError(failures_in_words(failed))
 
 
 @contextmanager

@@ -24,6 +24,7 @@ from kabal.games.catalogue import rules_for
 from kabal.games.rules import Rules
 from kabal.solvers.solution import Budget
 
+Agents = AgentSpec | Iterable[AgentSpec] | Mapping[str, AgentSpec]
 Progress = Callable[[str, int, int], None]
 """Told an agent's name, the games that it has played, and the games in all."""
 
@@ -38,10 +39,14 @@ class Work:
     scheduler: str | None = None
     batch: int | None = None
 
+    def __post_init__(self) -> None:
+        if self.batch is not None and self.batch < 1:
+            raise InputError(f"a batch needs at least 1 game, not {self.batch}")
+
 
 def evaluate(
     game: str | Rules,
-    agents: AgentSpec | Iterable[AgentSpec] | Mapping[str, AgentSpec],
+    agents: Agents,
     deals: DealSpec = "1-10000",
     *,
     reshuffles: int | None = None,
@@ -64,12 +69,7 @@ def evaluate(
     """
     rules = rules_for(game, **switches)
     spec = spec_for(rules, deals, int(seed), reshuffles)
-    if batch is not None and batch < 1:
-        raise InputError(f"a batch needs at least 1 game, not {batch}")
-    players = [
-        player_for(name, source, rules, Budget(nodes, memory), planner_nodes)
-        for name, source in _named(agents).items()
-    ]
+    players = players_for(agents, rules, Budget(nodes, memory), planner_nodes)
     folder = None if out is None else Path(out)
     result = run_evaluation(spec, players, Work(jobs, scheduler, batch), folder, overwrite)
     for name, cause in result.failed.items():
@@ -152,7 +152,7 @@ def _play(player: Player, seed: int, batch: Batch) -> tuple[Batch, Episodes]:
     return batch, player.play(batch, seed)
 
 
-def _named(agents: Any) -> dict[str, AgentSpec]:
+def players_for(agents: Any, rules: Rules, budget: Budget, nodes: int | None) -> list[Player]:
     if isinstance(agents, Mapping):
         pairs = [(str(name), agent) for name, agent in agents.items()]
     else:
@@ -165,4 +165,4 @@ def _named(agents: Any) -> dict[str, AgentSpec]:
         named[name] = agent
     if not named:
         raise InputError("there is no agent to evaluate; give at least one, such as greedy")
-    return named
+    return [player_for(name, agent, rules, budget, nodes) for name, agent in named.items()]

@@ -5,21 +5,27 @@ import json
 import os
 import sys
 import threading
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from time import thread_time
+from time import perf_counter, thread_time
 from typing import Any
 from uuid import uuid4
+
+import numpy as np
+from numpy.typing import NDArray
 
 from kabal.agents.calling import Agent, AgentError, ask
 from kabal.agents.loading import AgentSpec, Kind, Source, source_of
 from kabal.core.errors import InputError
-from kabal.core.keys import keys_from
+from kabal.core.keys import Keys, keys_from
 from kabal.evaluate.playing import Episodes, play_deals, solve_deals
 from kabal.evaluate.solving import solver_batch
 from kabal.evaluate.spec import Batch
-from kabal.games.engine.batch import observe_all, start_all
+from kabal.games.cards import Cards
+from kabal.games.engine.batch import Actions, observe_all, start_all
+from kabal.games.engine.observation import Observations
+from kabal.games.engine.position import Mask
 from kabal.games.rules import Rules
 from kabal.solvers.solution import MIN_MEMORY, Budget
 
@@ -83,19 +89,29 @@ class Player:
                 solve_deals(self.rules, cards[:1], Budget(nodes=1, memory=MIN_MEMORY))
                 _ready.token = self.token
             return solve_deals(self.rules, cards, self.budget)
-        if self.own:  # timed by the wall, since it may work on other threads or on a GPU
-            with _one_at_a_time:
-                return play_deals(self.rules, self._agent(batch), cards, numbers, seed, repeats)
-        agent = self._agent(batch)
-        return play_deals(self.rules, agent, cards, numbers, seed, repeats, thread_time)
+        with self._alone():
+            agent = self._agent(cards, numbers)
+            # A user's code is timed by the wall, since it may work on other threads or on a GPU.
+            clock = perf_counter if self.own else thread_time
+            return play_deals(self.rules, agent, cards, numbers, seed, repeats, clock)
 
-    def _agent(self, batch: Batch) -> Agent:
+    def act(self, observations: Observations, masks: Mask, keys: Keys) -> Actions:
+        """Its action in each of some positions, outside any game."""
+        with self._alone():
+            if _ready.token != self.token:
+                _ready.agent, _ready.token = self._load(), self.token
+            return ask(_ready.agent, observations, masks, keys)
+
+    def _alone(self) -> AbstractContextManager[Any]:
+        return _one_at_a_time if self.own else nullcontext()
+
+    def _agent(self, cards: Cards, numbers: NDArray[np.int64]) -> Agent:
         if _ready.token != self.token:
             agent = self._load()
-            observations, masks = observe_all(self.rules, start_all(self.rules, batch.cards))
+            observations, masks = observe_all(self.rules, start_all(self.rules, cards))
             if not self.searches and (going := masks.any(axis=1)).any():
                 # A first call may load a model or trace a graph, so it is made off the clock.
-                ask(agent, observations[going], masks[going], keys_from(batch.numbers[going]))
+                ask(agent, observations[going], masks[going], keys_from(numbers[going]))
             _ready.agent, _ready.token = agent, self.token
         return _ready.agent
 

@@ -73,7 +73,7 @@ def play_deals(
         keys = keys_from(seed, numbers[games], repeats[games], len(columns))
         with watch:
             actions = ask(agent, observations, masks, keys)
-        if not (allowed := _allowed(masks, actions)).all():
+        if not (allowed := allowed_by(masks, actions)).all():
             illegal[games[~allowed]] = True
             games, positions = keep(allowed)
             actions = actions[allowed]
@@ -97,7 +97,7 @@ def solve_deals(rules: Rules, cards: Cards, budget: Budget, shortest: bool = Fal
     return played._replace(undecided=undecided & ~played.won)
 
 
-def _allowed(masks: Mask, actions: batch.Actions) -> Flags:
+def allowed_by(masks: Mask, actions: batch.Actions) -> Flags:
     inside = actions.clip(0, masks.shape[1] - 1)
     return (inside == actions) & (masks[np.arange(len(masks)), inside] != 0)
 

@@ -131,3 +131,7 @@ class Result:
                 if (optimum := known_optimum(rules, number)) is not None:
                     known[index] = optimum
         return list(known), np.array(list(known.values()), float)
+
+
+def failures_in_words(failed: dict[str, str]) -> str:
+    return "\n".join(f"the agent {name} failed: {cause}" for name, cause in failed.items())

@@ -10,7 +10,7 @@ from kabal.evaluate.spec import Batch, EvaluationSpec
 from kabal.games.engine.batch import outcomes
 from kabal.games.game import Game
 from kabal.games.rules import Rules
-from kabal.solvers.fair.optimum import fair_optimum
+from kabal.solvers.fair.optimum import Oracle
 from kabal.solvers.solution import Budget
 from kabal.solvers.solve import solve
 from kabal.solvers.verify import follow
@@ -34,6 +34,11 @@ def verdicts(
             yield from reports
 
 
+def oracle_for(memory: int, jobs: int | None, scheduler: str | None) -> Oracle:
+    """One deal can fill a machine's memory, so here its cores share a deal at a time."""
+    return Oracle(memory, 1 if scheduler else jobs)
+
+
 def fair_optima(
     spec: EvaluationSpec,
     memory: int,
@@ -42,11 +47,9 @@ def fair_optima(
     scheduler: str | None,
     progress: Callable[[int, float], None],
 ) -> Generator[Report, None, None]:
-    """One deal can fill a machine's memory, so here its cores share a deal at a time."""
-    if scheduler is None:
-        function = partial(_fair, spec.rules, memory, jobs, progress)
-    else:
-        function = partial(_fair, spec.rules, memory, 1, None)
+    function = partial(
+        _fair, spec.rules, oracle_for(memory, jobs, scheduler), None if scheduler else progress
+    )
     return ordered_map(function, spec.batches(1), jobs=1, scheduler=scheduler)
 
 
@@ -73,14 +76,13 @@ def _verdicts(rules: Rules, budget: Budget, shortest: bool, batch: Batch) -> lis
 
 def _fair(
     rules: Rules,
-    memory: int,
-    threads: int | None,
+    oracle: Oracle,
     progress: Callable[[int, float], None] | None,
     batch: Batch,
 ) -> Report:
     number, game = int(batch.numbers[0]), Game(rules, batch.cards[0])
     report = partial(progress, number) if progress else None
-    odds = fair_optimum(game, memory=memory, threads=threads, progress=report)
+    (odds,) = oracle.odds([game], report)
     moves = [
         {"action": action, "move": game.describe(action), "win_probability": float(value)}
         for action, value in sorted(odds.moves.items(), key=lambda move: -move[1])

@@ -65,14 +65,18 @@ def t_test(first: ArrayLike, second: ArrayLike) -> tuple[Interval, float]:
 
 def share_interval(won: NDArray[np.bool_], optima: NDArray[np.float64]) -> Interval:
     """For the sum of win rates over the sum of optima, with tableaux as the sample."""
-    rates, optimum = won.mean(axis=1), float(optima.mean())
-    share = rates.mean() / optimum
-    # The delta method: the ratio's error is that of the mean residual.
-    residual = t_interval((rates - share * optima) / optimum) if rates.any() else None
-    if residual is None:
+    interval = ratio_interval(won.mean(axis=1), optima) if won.any() else None
+    if interval is None:
         low, high = win_interval(won)
-        return low / optimum, high / optimum
-    return max(0.0, float(share + residual[0])), float(share + residual[1])
+        return low / float(optima.mean()), high / float(optima.mean())
+    return max(0.0, interval[0]), interval[1]
+
+
+def ratio_interval(parts: NDArray[np.floating], wholes: NDArray[np.floating]) -> Interval | None:
+    """For a ratio of two sums, by the delta method: its error is that of the mean residual."""
+    ratio = parts.mean() / wholes.mean()
+    residual = t_interval((parts - ratio * wholes) / wholes.mean())
+    return residual and (float(ratio + residual[0]), float(ratio + residual[1]))
 
 
 def paired_interval(only_first: int, only_second: int, deals: int) -> Interval:

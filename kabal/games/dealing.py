@@ -19,6 +19,7 @@ from kabal.games.cards import FACE, Cards, card_name, mark_twins, new_pack, pars
 from kabal.games.layouts import Layout
 
 LAST_DEAL = 2**63 - 1
+LAST_TEST_DEAL = 100_000
 FIRST_VALIDATION_DEAL = 1_000_001
 FIRST_TWISTER_DEAL = 32_000  # as in PySolFC; pysol-cards' own `shuffle` changes over one later
 MOST_NAMED = 6

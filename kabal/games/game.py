@@ -74,6 +74,14 @@ class Game:
         twin.position, twin.actions = self.position.copy(), list(self.actions)
         return twin
 
+    def history(self) -> list["Game"]:
+        """The game before each of its moves, and after the last."""
+        games = [Game(self.rules, self.cards)]
+        for action in self.actions:
+            games.append(games[-1].copy())
+            games[-1].step(action)
+        return games
+
     def resampled(self, seed: int) -> "Game":
         """The same game as far as the player knows, with the unseen cards in a new order."""
         twin = self.copy()

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,11 +28,13 @@ class Record:
     """The time that a person took."""
     undos: int = 0
     """How many moves a person took back. They are not among the game's actions."""
+    action_values: list[dict[int, float]] | None = None
+    """Before each move and after the last: each legal action's exact win probability."""
 
 
 def write_record(path: Path, record: Record) -> None:
     game = record.game
-    content = {
+    content: dict[str, Any] = {
         "format": FORMAT,
         "game": game_name(game.rules),
         "rules": game.rules.to_json(),
@@ -43,6 +46,8 @@ def write_record(path: Path, record: Record) -> None:
         "moves": len(game.actions),
         "actions": game.actions,
     }
+    if record.action_values is not None:
+        content["action_values"] = record.action_values
     write_json(path, content)
 
 
@@ -90,7 +95,18 @@ def _replayed(content: dict[str, Any]) -> Record:
     if moves is not None and moves > len(actions):
         raise InputError(f"it is cut short after move {len(actions)} of {moves}")
     deal, seconds, undos = (_count(content, key) for key in ("deal", "seconds", "undos"))
-    return Record(game, player, deal, seconds, undos or 0)
+    return Record(game, player, deal, seconds, undos or 0, _action_values(game, content))
+
+
+def _action_values(game: Game, content: dict[str, Any]) -> list[dict[int, float]] | None:
+    if (saved := content.get("action_values")) is None:
+        return None
+    legal = [set(map(str, position.legal_actions())) for position in game.history()]
+    with suppress(TypeError, AttributeError):
+        in_range = all(0 <= value <= 1 for values in saved for value in values.values())
+        if in_range and list(map(set, saved)) == legal:
+            return [{int(a): float(value) for a, value in values.items()} for values in saved]
+    raise InputError('"action_values" must give each legal action of each position a probability')
 
 
 def _count(content: dict[str, Any], key: str) -> int | None:

@@ -15,7 +15,7 @@ from kabal.games.record import Record
 from kabal.render.scene import Scene, pass_of, scene_of
 from kabal.replay.hindsight import BUDGET, Hindsight, hindsight_of
 from kabal.replay.odds import account_of
-from kabal.solvers.fair.optimum import Odds
+from kabal.solvers.fair.optimum import Odds, odds_of
 from kabal.solvers.solution import Budget
 
 
@@ -51,7 +51,6 @@ class Replay:
 
     record: Record
     agent: Agent | None = None
-    odds: Sequence[Odds] | None = None
     budget: Budget = BUDGET
     """For each of hindsight's searches."""
 
@@ -72,6 +71,14 @@ class Replay:
         if game.won:
             return f"won in {moves}"
         return f"{'lost' if game.over else 'stopped'} after {moves}, {game.cards_left} left"
+
+    @cached_property
+    def odds(self) -> list[Odds] | None:
+        """Before each move and after the last, if the record has them."""
+        values = self.record.action_values
+        if values is None:
+            return None
+        return list(map(odds_of, self.record.game.history(), values))
 
     @cached_property
     def frames(self) -> list[Frame]:
@@ -96,11 +103,7 @@ class Replay:
 
 
 def _frames(record: Record, agent: Agent | None, along: Sequence[Odds] | None) -> list[Frame]:
-    actions = record.game.actions
-    positions = [Game(record.game.rules, record.game.cards)]
-    for action in actions:
-        positions.append(positions[-1].copy())
-        positions[-1].step(action)
+    actions, positions = record.game.actions, record.game.history()
     probabilities, estimates = _explanations(record.player, agent, positions)
     frames = []
     for move, game in enumerate(positions):

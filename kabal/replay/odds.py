@@ -4,11 +4,12 @@ A mistake is the gap between the best move and the one played. Luck is the gap b
 draw was worth before its card was seen, and after.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from kabal.games.game import Game
-from kabal.solvers.fair.optimum import DEFAULT_MEMORY, Odds, fair_optimum
+from kabal.solvers.fair.optimum import DEFAULT_MEMORY, Odds, Oracle, Progress
 
 _NOTICEABLE = 0.0005  # the least that shows when chances are given to a tenth of a percent
 
@@ -34,21 +35,12 @@ class Account:
 
 
 def odds_along(
-    game: Game, memory: int = DEFAULT_MEMORY, progress: Callable[[], object] = lambda: None
-) -> list[Odds]:
-    """The odds before each move and after the last. `progress` is called for each."""
-    position = Game(game.rules, game.cards)
-    along: list[Odds] = []
-    for action in [*game.actions, None]:
-        if along and along[-1].win_probability == 0:
-            odds = Odds(0.0, dict.fromkeys(position.legal_actions(), 0.0))
-        else:
-            odds = fair_optimum(position, memory=memory)
-        along.append(odds)
-        progress()
-        if action is not None:
-            position.step(action)
-    return along
+    games: Sequence[Game], memory: int = DEFAULT_MEMORY, progress: Progress | None = None
+) -> list[list[Odds]]:
+    """For games on one tableau, by one search: the odds before each move and after the last."""
+    histories = [game.history() for game in games]
+    odds = iter(Oracle(memory).odds(list(chain(*histories)), progress))
+    return [list(islice(odds, len(history))) for history in histories]
 
 
 def account_of(along: Sequence[Odds], actions: Sequence[int]) -> Account:

@@ -12,7 +12,7 @@ DRAW, PLAY = 0, 1
 
 
 def along(cards, actions):
-    odds = odds_along(Game(SMALL, parse_cards(cards), actions))
+    (odds,) = odds_along([Game(SMALL, parse_cards(cards), actions)])
     return [each.win_probability for each in odds], account_of(odds, actions)
 
 

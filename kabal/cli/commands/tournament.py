@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from kabal.agents.calling import AgentError
-from kabal.cli.commands.evaluate import refuse_failures
 from kabal.cli.console import out
 from kabal.cli.options import (
     GameArgument,
@@ -23,6 +22,7 @@ from kabal.cli.searching import (
     chosen_budget,
     policies_print_aside,
     progress,
+    refuse_failures,
     stoppable,
 )
 from kabal.cli.tables import print_note, print_table

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.progress import Progress
 
 from kabal.cli.console import err
 from kabal.cli.options import RuleOption, SeedOption, agent_names, chosen_rules
-from kabal.cli.searching import size_in_bytes
+from kabal.cli.searching import ExactMemoryOption, progress, size_in_bytes
 from kabal.core.errors import InputError, unknown
 from kabal.deals.sets import NumberedDeals, deal_set
 from kabal.evaluate.saved.reading import load_result
@@ -65,7 +64,7 @@ def watch(
         Result | None, typer.Option(help="Only the first of the deals that ends so.")
     ] = None,
     odds: Annotated[
-        bool, typer.Option("--odds", help="Golf: add the exact win probability. Slow.")
+        bool, typer.Option("--odds", help="Golf: add the exact win probability.")
     ] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save as .html, .gif or .json instead.")
@@ -79,9 +78,7 @@ def watch(
     nodes: Annotated[
         int, typer.Option(min=1, help="Positions that each search for the losing move may visit.")
     ] = BUDGET.nodes,
-    memory: Annotated[
-        str, typer.Option(metavar="SIZE", help="The most that --odds may take.")
-    ] = "8GB",
+    memory: ExactMemoryOption = "8GB",
     rule: RuleOption = None,
     seed: SeedOption = 0,
 ) -> None:
@@ -91,8 +88,10 @@ def watch(
     budget, odds_memory = Budget(nodes), size_in_bytes(memory)
     if out:
         saving.check_destination(out, len(names) + is_record)
-        if odds and out.suffix.lower() != saving.PAGE:
-            raise InputError("--odds is shown in the terminal or in an .html page only")
+        if odds and out.suffix.lower() == saving.GIF:
+            raise InputError(
+                "--odds is shown in the terminal or in an .html page, or saved as .json"
+            )
 
     if source in GAMES:
         _refuse_unused("a game played now", repeat=repeat)
@@ -178,12 +177,10 @@ def _first(showings: Showings, result: Result) -> Showings:
 
 
 def _with_odds(replays: list[Replay], memory: int) -> list[Replay]:
-    positions = sum(len(replay.record.game.actions) + 1 for replay in replays)
-    with Progress(console=err, transient=True, disable=not err.is_terminal) as progress:
-        task = progress.add_task("Exact odds (the first moves take longest)", total=positions)
-        return [
-            replace(
-                replay, odds=odds_along(replay.record.game, memory, lambda: progress.advance(task))
-            )
-            for replay in replays
-        ]
+    with progress() as show:
+        games = [replay.record.game for replay in replays]
+        along = odds_along(games, memory, lambda share: show("exact odds", share))
+    return [
+        replace(replay, record=replace(replay.record, action_values=[o.moves for o in odds]))
+        for replay, odds in zip(replays, along, strict=True)
+    ]

@@ -24,7 +24,7 @@ def chart(result: Result) -> bytes:
         text = f"{row.win_rate:.1%}" + f" ({row.undecided:,} undecided)" * (row.undecided > 0)
         end = (row.interval[1], place)
         axes.annotate(text, end, xytext=(5, 0), textcoords="offset points", va="center")
-        short = name if len(name) <= _LONGEST_NAME else "…" + name[-_LONGEST_NAME:]
+        short = shortened(name)
         labels.append(f"{short} (ceiling)" if row.ceiling else short)
     widest = max(row.interval[1] for row in rows.values())
     if (optimum := result.optimum) and optimum["deals"] == len(result.spec.deals):
@@ -40,6 +40,14 @@ def chart(result: Result) -> bytes:
     axes.set_title(result.spec.heading, loc="left", wrap=True)
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(axis="y", length=0)
+    return as_png(figure)
+
+
+def shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else "…" + name[-_LONGEST_NAME:]
+
+
+def as_png(figure: Figure) -> bytes:
     picture = BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # a name in a script that the font lacks

@@ -12,7 +12,7 @@ from kabal.core.errors import InputError, unknown
 from kabal.core.files import read_json
 from kabal.deals.sets import deal_set
 from kabal.evaluate.result import Result, Totals
-from kabal.evaluate.saved.rows import read_episodes, read_rows
+from kabal.evaluate.saved.rows import actions_in, read_episodes, read_rows
 from kabal.evaluate.spec import FORMAT, EvaluationSpec
 from kabal.games.catalogue import rules_from_json
 from kabal.games.game import Game
@@ -48,9 +48,8 @@ def saved_game(
     start = b"%d,%d," % (deal, repeat)
     for game, row in enumerate(read_rows(folder / GAMES, agent)):
         if row.startswith(start):
-            with reading(folder / GAMES):
-                actions = [int(action) for action in row.rpartition(b",")[2].split()]
-                return Game(spec.rules, spec.batch([game]).cards[0], actions)
+            actions = actions_in(folder / GAMES, row)
+            return Game(spec.rules, spec.batch([game]).cards[0], actions)
     names = f"1-{len(spec.deals)}" if spec.deals.listed else spec.deals.name
     raise InputError(f"{folder} has no deal {deal}; its deals are {names}")
 

@@ -67,3 +67,15 @@ def read_episodes(path: Path, name: str) -> Iterator[tuple[np.ndarray, Episodes]
             deal,
             Episodes(won > 0, cards_left, score, moves, illegal > 0, undecided > 0, none, 0.0),
         )
+
+
+def read_actions(path: Path, name: str) -> Iterator[list[int]]:
+    """The actions of each of an agent's games."""
+    return (actions_in(path, row) for row in read_rows(path, name))
+
+
+def actions_in(path: Path, row: bytes) -> list[int]:
+    try:
+        return list(map(int, row.rpartition(b",")[2].split()))
+    except ValueError as error:
+        raise InputError(f"{path} is damaged in a row's actions") from error

@@ -6,15 +6,22 @@ rank and those counts. Values are backed up from the cleared tableau, for all th
 """
 
 import csv
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from kabal.core.errors import InputError
+from kabal.core.memory import Buffers, memory_limits, size_in_words
 from kabal.core.workers import cores
-from kabal.games.catalogue import GAMES, title
+from kabal.games.actions import DRAW
+from kabal.games.catalogue import GAMES, game_name, title
+from kabal.games.engine.batch import observe_all
+from kabal.games.engine.position import Positions
 from kabal.games.game import Game
 from kabal.games.layouts import Family
 from kabal.games.rules import Rules
@@ -23,6 +30,8 @@ DEFAULT_MEMORY = 8 * 2**30
 KNOWN_OPTIMA = Path(__file__).with_name("optima.csv")
 _PRUNING_SHARE = 0.15
 """Roughly the part of the time that pruning takes, for an even progress bar."""
+
+Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,15 @@ def has_fair_optimum(rules: Rules) -> bool:
     return layout.family == Family.GOLF and hides_stock and not rules.face_down
 
 
+def require_fair_optimum(rules: Rules) -> None:
+    if not has_fair_optimum(rules):
+        names = ", ".join(name for name, other in GAMES.items() if has_fair_optimum(other))
+        raise InputError(
+            f"{title(rules)} has no fair-play optimum; it is for Golf games that hide the "
+            f"stock and nothing else: {names}"
+        )
+
+
 def fair_optimum(
     game: Game,
     *,
@@ -46,65 +64,93 @@ def fair_optimum(
     threads: int | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Odds:
-    """The best win probability from the game's present position, to about six decimals.
+    """The best win probability from the game's present position, to five decimals.
 
     It refuses to take more than `memory` bytes, uses every core unless given `threads`, and
     calls `progress` with the share done, from 0 to 1.
     """
-    # Imported here so that looking up a known optimum loads no compiled code.
-    from kabal.solvers.fair.search import FairSearch
-    from kabal.solvers.golf.tableaux import list_tableaux
+    return Oracle(memory, threads).odds([game], progress)[0]
 
-    if not has_fair_optimum(game.rules):
-        names = ", ".join(name for name, rules in GAMES.items() if has_fair_optimum(rules))
-        raise InputError(
-            f"{title(game.rules)} has no fair-play optimum; it is for Golf games that hide the "
-            f"stock and nothing else: {names}"
-        )
-    if threads is not None and threads < 1:
-        raise InputError(f"the fair-play optimum needs at least 1 thread, not {threads}")
-    report = progress or (lambda _: None)
-    if game.over:
+
+class Oracle:
+    """Exact action values. It keeps its memory from one search to the next."""
+
+    def __init__(self, memory: int = DEFAULT_MEMORY, threads: int | None = None) -> None:
+        if threads is not None and threads < 1:
+            raise InputError(f"the fair-play optimum needs at least 1 thread, not {threads}")
+        self.memory, self.threads, self._buffers = memory, threads, Buffers()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker is sent the settings, and not the memory."""
+        return Oracle, (self.memory, self.threads)
+
+    def odds(self, games: Sequence[Game], progress: Progress | None = None) -> list[Odds]:
+        """For games that the first of them can become, by one search."""
+        positions = np.concatenate([game.position for game in games])
+        values = self.action_values(games[0].rules, positions, progress)
+        return [
+            odds_of(game, {action: float(row[action]) for action in game.legal_actions()})
+            for game, row in zip(games, values, strict=True)
+        ]
+
+    def action_values(
+        self, rules: Rules, positions: Positions, progress: Progress | None = None
+    ) -> NDArray[np.float64]:
+        """By position and action: the win probability after it, or NaN if it is illegal.
+
+        One search from the first position serves all the others, which it must be able to become.
+        """
+        # Imported here so that looking up a known optimum loads no compiled code.
+        from kabal.solvers.fair.search import FairSearch
+        from kabal.solvers.golf.tableaux import list_tableaux, rows_of
+
+        require_fair_optimum(rules)
+        report, root = progress or (lambda _: None), positions[:1]
+        masks = observe_all(rules, positions)[1]
+        values, (asked, actions) = np.full(masks.shape, np.nan), np.nonzero(masks)
+        if len(asked):
+            present = int(root["present"][0])
+            tableaux = list_tableaux(rules, present)
+            search = FairSearch(rules, root, tableaux, self.threads or cores(), None, self._buffers)
+            self._make_room("at least", search.pruning_bytes)
+            for share in search.prune():
+                report(share * _PRUNING_SHARE)
+            self._make_room("about", search.counting_bytes)
+            # A play leads to another tableau, with its card on the waste. A draw stays where it is.
+            rows = rows_of(rules, tableaux, present, positions["present"][asked])
+            plays, lanes = actions != DRAW, actions - 1
+            tops = search.ranks.of_slot[tableaux.free[rows, lanes]] * plays
+            rows = np.where(plays, tableaux.after[rows, lanes], rows)
+            for share in search.count(rows, tops, positions["unseen"][asked].astype(np.int64)):
+                report(_PRUNING_SHARE + share * (1 - _PRUNING_SHARE))
+            values[asked, actions] = search.answers
         report(1.0)
-        return Odds(float(game.won), {})
-    tableaux = list_tableaux(game.rules, int(game.position["present"][0]))
-    search = FairSearch(game.rules, game.position, tableaux, threads or cores())
-    _check_memory("at least", search.pruning_bytes, memory)
-    _follow(search.prune(), report, 0.0, _PRUNING_SHARE)
-    _check_memory("about", search.counting_bytes, memory)
-    _follow(search.count(), report, _PRUNING_SHARE, 1.0)
-    moves = {action: search.action_value(action) for action in game.legal_actions()}
-    return Odds(max(moves.values()), moves)
+        return values
+
+    def _make_room(self, how_much: str, needed: int) -> None:
+        held = self._buffers.nbytes
+        for limit, whose in [(self.memory, "the budget is"), *memory_limits(held)]:
+            if needed > limit:
+                raise InputError(
+                    f"the fair-play optimum of this position needs {how_much} "
+                    f"{size_in_words(needed)} of memory, and {whose} {size_in_words(limit)}"
+                )
+            if needed + held > limit:  # what earlier searches left might not fit beside it
+                self._buffers.clear()
+
+
+def odds_of(game: Game, moves: dict[int, float]) -> Odds:
+    return Odds(max(moves.values(), default=float(game.won)), moves)
 
 
 def known_optimum(rules: Rules, deal_number: int) -> float | None:
     """The shipped optimum of a numbered deal, if there is one."""
-    return _known_optima().get(deal_number) if rules == GAMES["golf"] else None
+    game = game_name(rules)
+    return _known_optima().get((game, deal_number)) if rules == GAMES.get(game) else None
 
 
 @cache
-def _known_optima() -> dict[int, float]:
+def _known_optima() -> dict[tuple[str, int], float]:
     with KNOWN_OPTIMA.open(encoding="utf-8", newline="") as file:
-        return {int(row["deal"]): float(row["win_probability"]) for row in csv.DictReader(file)}
-
-
-def _check_memory(how_much: str, needed: int, budget: int) -> None:
-    need = f"the fair-play optimum of this position needs {how_much} {_size(needed)} of memory"
-    if needed > budget:
-        raise InputError(f"{need}, and the budget is {_size(budget)}")
-    if hasattr(os, "sysconf"):
-        installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-        if needed > installed:
-            raise InputError(f"{need}, and this machine has {_size(installed)}")
-
-
-def _size(size: int) -> str:
-    return f"{size / 2**30:.2f} GB" if size >= 2**30 else f"{size / 2**20:.1f} MB"
-
-
-def _follow(
-    shares: Iterator[float], report: Callable[[float], None], start: float, end: float
-) -> None:
-    for share in shares:
-        report(start + share * (end - start))
-    report(end)
+        rows = csv.DictReader(file)
+        return {(row["game"], int(row["deal"])): float(row["win_probability"]) for row in rows}

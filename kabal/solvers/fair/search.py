@@ -1,22 +1,30 @@
 """One fair-play search: its tables, its memory, and its three passes over the tableaux."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from math import factorial, prod
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kabal.games.actions import DRAW
+from kabal.core.memory import Buffers
 from kabal.games.cards import KING
 from kabal.games.engine.position import Positions
 from kabal.games.rules import Rules
 from kabal.solvers.fair.pruning import DRAWING, Live, keep_reachable, mark_winnable
-from kabal.solvers.fair.stocks import WORD, choose_inner, number_stocks
-from kabal.solvers.fair.values import DRAWS, SCRATCH_PLANES, ThreadScratch, Values, back_up
-from kabal.solvers.fair.vectors import VECTOR_BYTES, new_vectors
+from kabal.solvers.fair.stocks import WORD, choose_inner, locate, number_stocks
+from kabal.solvers.fair.values import (
+    QUERY,
+    SCRATCH_PLANES,
+    Queries,
+    ThreadScratch,
+    Values,
+    back_up,
+    place_values,
+)
+from kabal.solvers.fair.vectors import CELLS, VECTOR_BYTES, new_vectors
 from kabal.solvers.golf.tableaux import (
     NO_SLOT,
     OPENING,
@@ -32,7 +40,7 @@ _SMALL_LAYER = 256
 
 
 class FairSearch:
-    """Run `prune`, then `count`, to their ends; then ask for each `action_value`.
+    """Run `prune`, then `count`, to their ends; then read the `answers`.
 
     The inner cards suit the tableau, unless `tableau_counts` gives other counts by rank to suit.
     Searches with the same inner cards round alike, and so agree to the last bit where they overlap.
@@ -45,14 +53,15 @@ class FairSearch:
         tableaux: Tableaux,
         threads: int = 1,
         tableau_counts: list[int] | None = None,
+        buffers: Buffers | None = None,
     ) -> None:
         self.tableaux, self.threads = tableaux, threads
+        self.buffers = buffers or Buffers()
         self.ranks = read_ranks(rules, position)
         counts, plays_on = position["unseen"][0].tolist(), rules.packed["plays_on"][0].tolist()
+        self.unseen = np.array(counts)
         held = tableau_counts or np.bincount(self.ranks.of_slot[:NO_SLOT]).tolist()
         self.stocks = number_stocks(counts, choose_inner(counts, held, plays_on))
-        self.run_values: dict[Arrival, float] = {}
-        """The win probability at each point of each run that can be played before a draw."""
         self.rows, self.lanes = tableaux.free.shape
         self.words = len(self.stocks.every)
         self.layers = list(pairwise(tableaux.layers.tolist()))
@@ -61,9 +70,9 @@ class FairSearch:
     def pruning_bytes(self) -> int:
         """The memory needed by everything but the values."""
         tables = self.rows * (self.lanes + 1) * (8 * self.words + 32)
-        return tables + self.threads * (SCRATCH_PLANES * VECTOR_BYTES + 4 * KING) * (
-            self.words * WORD + 1
-        )
+        return tables + self.threads * (
+            SCRATCH_PLANES * VECTOR_BYTES + 4 * (KING + self.lanes + 1)
+        ) * (self.words * WORD + 1)
 
     @property
     def counting_bytes(self) -> int:
@@ -78,7 +87,7 @@ class FairSearch:
     def prune(self) -> Iterator[float]:
         """Yield the share done after each layer."""
         self.live = live = Live(
-            blocks=np.empty((self.lanes + 1, self.rows, self.words), np.uint64),
+            blocks=self.buffers.take("live", (self.lanes + 1, self.rows, self.words), np.uint64),
             sizes=np.zeros((self.rows, self.lanes + 1), np.int32),
         )
         for first, _ in self._each_layer(mark_winnable, self.layers[::-1], [()] * self.threads):
@@ -93,62 +102,53 @@ class FairSearch:
             int(live.sizes[first:end, :DRAWING].sum()) for first, end in self.layers
         ]
 
-    def count(self) -> Iterator[float]:
-        """Yield the share done after each layer."""
-        self.values = self._new_values()
-        drawn = self._blocks_after_draws()
-        scratches = [
-            ThreadScratch(new_vectors(SCRATCH_PLANES * len(drawn)), len(drawn), drawn)
-            for _ in range(self.threads)
-        ]
-        self.scratch = scratches[0]
-        layers = self._each_layer(back_up, self.layers[::-1], [(self.values, d) for d in scratches])
-        done = 0
-        for _, size, arrivals in zip(
-            layers, self.layer_sizes[::-1], self._runs()[::-1], strict=True
-        ):
-            self.run_values |= {arrival: self._arriving(*arrival) for arrival in arrivals}
+    def count(self, rows: NDArray, tops: NDArray, counts: NDArray) -> Iterator[float]:
+        """Yield the share done after each layer, and leave in `answers` the win probabilities of
+        some positions that can be reached: each a row, the waste's rank (or 0, to draw whatever it
+        is), and the stock's counts by rank.
+        """
+        order, queries = np.argsort(rows), np.zeros(len(rows), QUERY)
+        queries["top"] = tops[order]
+        queries["block"], queries["cell"], orders = locate(self.stocks, counts[order])
+        asked = Queries(np.searchsorted(rows[order], np.arange(self.rows + 1)), queries)
+        values, drawn = self._new_values(), self._blocks_after_draws()
+        own = [(values, asked, self._new_scratch(drawn)) for _ in range(self.threads)]
+        done, layers = 0, self._each_layer(back_up, self.layers[::-1], own)
+        for _, size in zip(layers, self.layer_sizes[::-1], strict=True):
             done += size
             yield done / self.live_blocks if done else 0.0
+        self.answers = np.empty(len(rows))
+        self.answers[order] = np.minimum(queries["orders_won"] / orders, 1)
 
-    def action_value(self, action: int) -> float:
-        """The win probability after a legal move."""
-        if action == DRAW:
-            return self._share(self.scratch.vectors[DRAWS * self.scratch.plane + self.stocks.full])
-        return self.run_values[int(self.tableaux.after[START, action - 1]), action - 1]
+    def run_values(self) -> tuple[dict[Arrival, float], float]:
+        """`count`, for each point of each run that needs no draw, and for drawing at once."""
+        arrivals: list[Arrival] = []
+        layer = {OPENING}
+        while layer:
+            arrivals += layer
+            layer = {to for at in layer for to in next_plays(self.tableaux, self.ranks, at)}
+        rows = np.array([START, *(row for row, _ in arrivals)])
+        tops = np.array([0, *(self.ranks.of_slot[self.tableaux.last[at]] for at in arrivals)])
+        deque(self.count(rows, tops, np.tile(self.unseen, (len(rows), 1))), maxlen=0)
+        draw, *values = self.answers.tolist()
+        return dict(zip(arrivals, values, strict=True)), draw
 
-    def _runs(self) -> list[set[Arrival]]:
-        """By layer, the arrivals that need no draw."""
-        runs = [{OPENING}]
-        for _ in self.layers[1:]:
-            runs.append({to for at in runs[-1] for to in next_plays(self.tableaux, self.ranks, at)})
-        return runs
-
-    def _arriving(self, row: int, lane: int) -> float:
-        """The value with nothing drawn. That block is the highest, so it is saved last."""
-        size, (word, bit) = self.live.sizes[row, lane], divmod(self.stocks.full, WORD)
-        if not size or not int(self.live.blocks[lane, row, word]) >> bit:
-            return 0.0
-        return self._share(self.values.vectors[self.values.starts[row, lane] + size - 1])
-
-    def _share(self, vector: NDArray[np.float32]) -> float:
-        """Of all the orders of the whole stock, the share that its block's vector counts as won."""
-        inner, outer = int(np.count_nonzero(self.stocks.inner)), self.stocks.counts.tolist()
-        orders = factorial(inner + sum(outer)) // prod(map(factorial, outer))
-        return min(float(vector[2**inner - 1]) / orders, 1.0)
+    def _new_scratch(self, drawn: NDArray[np.int32]) -> ThreadScratch:
+        plane = len(drawn)
+        written = np.empty((self.lanes + 1) * plane, np.uint32)
+        plays_on = np.zeros((KING + 1, 2), np.int64)
+        return ThreadScratch(new_vectors(SCRATCH_PLANES * plane), plane, drawn, written, plays_on)
 
     def _halves(self) -> tuple[int, int]:
         """A layer needs only the next one, so even and odd layers each reuse one stretch."""
         return max(self.layer_sizes[::2]), max(self.layer_sizes[1::2], default=0)
 
     def _new_values(self) -> Values:
+        """They lie in the order of being read, so that reading them is one long stream."""
         even, odd = self._halves()
-        sizes = self.live.sizes[:, :DRAWING]
-        starts = np.cumsum(sizes, dtype=np.int64).reshape(sizes.shape)
-        starts -= sizes
-        for layer, (first, end) in enumerate(self.layers):
-            starts[first:end] += layer % 2 * even - starts[first, 0]
-        return Values(new_vectors(even + odd), starts)
+        starts = np.zeros((self.rows, self.lanes), np.int64)
+        place_values(self.tableaux, self.live, even, starts)
+        return Values(self.buffers.take("values", (even + odd, CELLS), np.float32), starts)
 
     def _blocks_after_draws(self) -> NDArray[np.int32]:
         stocks, unused = self.stocks, self.words * WORD

@@ -9,7 +9,7 @@ word's index, so that "one more card of this rank" is a shift of one or of the o
 """
 
 from itertools import combinations_with_replacement
-from math import prod
+from math import factorial, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,8 @@ INNER_CARDS = 3
 WORD = 64
 _GROWTH = 1.15
 """About how much the work grows for each tableau card that goes on an inner rank."""
+
+_FACTORIALS = np.array([factorial(count) for count in range(53)], float)
 
 Blocks = NDArray[np.uint64]
 
@@ -96,6 +98,21 @@ def number_stocks(counts: list[int], inner: list[int]) -> Stocks:
         inner_ranks=sum(1 << rank for rank in set(inner)),
         outer_ranks=sum(1 << rank for rank in outer),
     )
+
+
+def locate(stocks: Stocks, counts: NDArray[np.integer]) -> tuple[NDArray, NDArray, NDArray]:
+    """For rows of counts by rank: each stock's block, its cell, and its number of orders.
+
+    Of a rank's cards the inner ones are taken to be drawn first, and count as distinct.
+    """
+    outer = np.minimum(counts, stocks.counts)
+    spare, cells = counts - outer, np.zeros(len(counts), np.int64)
+    for bit, rank in enumerate(stocks.inner):
+        held = spare[:, rank] > 0
+        spare[:, rank] -= held
+        cells |= held << bit
+    orders = _FACTORIALS[counts.sum(axis=1)] / _FACTORIALS[outer].prod(axis=1)
+    return outer @ stocks.steps, cells, orders
 
 
 def _fullest_word(ranks: list[int], counts: list[int]) -> list[int]:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 CELLS = 8
 VECTOR_BYTES = 4 * CELLS
 
+Vector = Any
 Vectors = NDArray[np.float32]
 """A C-ordered array with a vector in each row."""
 
@@ -62,6 +63,19 @@ def load(_typing: Any, vectors: Any, row: Any) -> Any:
 def store(_typing: Any, vectors: Any, row: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+        return context.get_dummy_value()
+
+    return types.void(vectors, types.int64, _VECTOR), generate
+
+
+@intrinsic
+def stream(_typing: Any, vectors: Any, row: Any, vector: Any) -> Any:
+    """`store`, past the cache, into an array whose vectors are aligned."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        stored = builder.store(arguments[2], address, align=VECTOR_BYTES)
+        stored.set_metadata("nontemporal", builder.module.add_metadata([ir.IntType(32)(1)]))
         return context.get_dummy_value()
 
     return types.void(vectors, types.int64, _VECTOR), generate

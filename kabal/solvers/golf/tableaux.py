@@ -37,6 +37,8 @@ class Tableaux(NamedTuple):
     """By row and lane: the slot whose card, played last, leads to this row; or NO_SLOT."""
     layers: NDArray[np.int64]
     """The first row with 0, 1, 2, ... cards played, and then the number of rows."""
+    row_of: NDArray[np.int32]
+    """By the tableau's number, as `lane_strides` counts."""
 
 
 class Ranks(NamedTuple):
@@ -69,6 +71,13 @@ def lane_strides(rules: Rules, present: int) -> tuple[NDArray[np.int64], int]:
     return np.array([prod(heights[:lane]) for lane in range(len(lanes))]), prod(heights)
 
 
+def rows_of(rules: Rules, tableaux: Tableaux, start: int, present: NDArray[np.int64]) -> NDArray:
+    """The rows of some tableaux, given as the slots present, in the table made from `start`."""
+    lanes = rules.packed["lane_slots"][0, : rules.layout.lanes]
+    gone = np.bitwise_count((start ^ present)[:, None] & lanes)
+    return tableaux.row_of[gone @ lane_strides(rules, start)[0]]
+
+
 def list_tableaux(rules: Rules, present: int) -> Tableaux:
     strides, numbers = lane_strides(rules, present)
     shape = numbers, len(strides)
@@ -77,10 +86,11 @@ def list_tableaux(rules: Rules, present: int) -> Tableaux:
         after=np.empty(shape, np.int32),
         last=np.empty(shape, np.uint8),
         layers=np.zeros(present.bit_count() + 2, np.int64),
+        row_of=np.zeros(numbers, np.int32),
     )
-    scratch = np.empty(numbers, np.int64), np.empty(numbers, np.int32), np.zeros(numbers, np.int32)
+    scratch = np.empty(numbers, np.int64), np.empty(numbers, np.int32)
     rows = _list(rules.packed, present, strides, room, *scratch)
-    return Tableaux(room.free[:rows], room.after[:rows], room.last[:rows], room.layers)
+    return Tableaux(room.free[:rows], room.after[:rows], room.last[:rows], room.layers, room.row_of)
 
 
 @kernel
@@ -91,9 +101,8 @@ def _list(
     tableaux: Tableaux,
     present_in: NDArray[np.int64],
     number_of: NDArray[np.int32],
-    row_of: NDArray[np.int32],
 ) -> int:
-    rules, lanes = packed[0], len(strides)
+    rules, lanes, row_of = packed[0], len(strides), tableaux.row_of
     present_in[START], number_of[START] = present, 0
     for lane in range(lanes):
         tableaux.last[START, lane] = NO_SLOT if lane else WASTE_SLOT

@@ -1,5 +1,6 @@
 import re
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -91,7 +92,7 @@ def test_it_refuses_until_the_budget_covers_what_it_really_takes(midgame):
 
 
 def test_it_refuses_what_the_machine_cannot_hold_whatever_the_budget(midgame, monkeypatch):
-    monkeypatch.setattr("os.sysconf", lambda name: 1024, raising=False)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=2**20))
     with pytest.raises(InputError, match=r"this machine has 1\.0 MB"):
         fair_optimum(midgame)
 

@@ -82,7 +82,6 @@ class GolfPlanner:
         if self._can_prune(search, int(position["present"][0])):
             deque(search.prune(), maxlen=0)
             if search.live_blocks <= self.nodes:
-                deque(search.count(), maxlen=0)
                 return _exact_run(search, position, legal)
         return self._estimated_run(search, position)
 
@@ -105,14 +104,16 @@ class GolfPlanner:
 
 
 def _exact_run(search: FairSearch, position: Positions, legal: Actions) -> list[int]:
-    probability, unseen = search.run_values[OPENING], position["unseen"][0]
+    exact, draw = search.run_values()
+    probability, unseen = exact[OPENING], position["unseen"][0]
     if probability == 0:
         values = estimate(search.tableaux, search.ranks, unseen, FOR_THE_CARDS)
         return _best_run(search, values.arriving)
     if probability < 1 - _TIE:
-        return _best_run(search, search.run_values)
+        return _best_run(search, exact)
     # The estimate dislikes every draw, so among sure wins it picks one that is likely to be quick.
-    sure = legal[[search.action_value(action) >= 1 - _TIE for action in legal]]
+    plays = {1 + at[1]: exact[at] for at in next_plays(search.tableaux, search.ranks, OPENING)}
+    sure = legal[[plays.get(action, draw) >= 1 - _TIE for action in legal]]
     values = estimate(search.tableaux, search.ranks, unseen, FOR_THE_WIN)
     return [int(sure[values.moves[sure].argmax()])]
 

@@ -1,0 +1,65 @@
+"""`kabal dataset`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kabal.cli.console import out as console
+from kabal.cli.options import (
+    AgentsOption,
+    DealsOption,
+    GameArgument,
+    JobsOption,
+    OverwriteOption,
+    ReshufflesOption,
+    RuleOption,
+    SchedulerOption,
+    SeedOption,
+    agent_names,
+    chosen_rules,
+)
+from kabal.cli.searching import (
+    ExactMemoryOption,
+    PlannerNodesOption,
+    agents_progress,
+    policies_print_aside,
+    size_in_bytes,
+    stoppable,
+)
+from kabal.evaluate.regrets.dataset import RESHUFFLES
+from kabal.evaluate.regrets.dataset import dataset as save_dataset
+
+
+def dataset(
+    game: GameArgument,
+    deals: DealsOption,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Save here. Run again to go on.")],
+    agents: AgentsOption = "greedy,ppo",
+    reshuffles: ReshufflesOption = RESHUFFLES,
+    seed: SeedOption = 0,
+    rule: RuleOption = None,
+    overwrite: OverwriteOption = False,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+    memory: ExactMemoryOption = "8GB",
+    planner_nodes: PlannerNodesOption = None,
+) -> None:
+    """Golf: save the positions of agents' games with exact action values."""
+    advice = "Run the same command to go on."
+    with stoppable(advice), policies_print_aside(), agents_progress(out) as tell:
+        path = save_dataset(
+            chosen_rules(game, rule),
+            deals,
+            out,
+            agents=agent_names(agents),
+            reshuffles=reshuffles,
+            seed=seed,
+            overwrite=overwrite,
+            jobs=jobs,
+            scheduler=scheduler,
+            memory=size_in_bytes(memory),
+            planner_nodes=planner_nodes,
+            progress=tell,
+        )
+    console.print(f"Saved {path}. Read it with numpy.load.", soft_wrap=True)

@@ -1,0 +1,142 @@
+"""`kabal regret`."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kabal.cli.console import err
+from kabal.cli.console import out as console
+from kabal.cli.options import (
+    AgentsOption,
+    BatchOption,
+    GameArgument,
+    JobsOption,
+    JsonOption,
+    OverwriteOption,
+    ReshufflesOption,
+    ResultsOption,
+    RuleOption,
+    SchedulerOption,
+    SeedOption,
+    agent_names,
+    chosen_rules,
+)
+from kabal.cli.searching import (
+    ExactMemoryOption,
+    PlannerNodesOption,
+    agents_progress,
+    policies_print_aside,
+    refuse_failures,
+    size_in_bytes,
+    stoppable,
+)
+from kabal.cli.tables import percent, print_note, print_table, span
+from kabal.evaluate.regrets import measuring
+from kabal.evaluate.regrets.summary import AgentRegret, Regret
+
+
+def regret(
+    game: GameArgument,
+    agents: AgentsOption = "greedy,ppo",
+    deals: Annotated[
+        str | None,
+        typer.Option(
+            "--deals",
+            metavar="DEALS",
+            help="The agents play these, and each is searched once.",
+            show_default="the shipped positions",
+        ),
+    ] = None,
+    reshuffles: ReshufflesOption = None,
+    seed: SeedOption = 0,
+    rule: RuleOption = None,
+    out: ResultsOption = None,
+    overwrite: OverwriteOption = False,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+    batch: BatchOption = None,
+    memory: ExactMemoryOption = "8GB",
+    planner_nodes: PlannerNodesOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Golf: the exact win probability that agents give up, and where."""
+    advice = "Run the same command to go on." if out else ""
+    with stoppable(advice), policies_print_aside(), agents_progress(out) as tell:
+        found = measuring.regret(
+            chosen_rules(game, rule),
+            agent_names(agents),
+            deals,
+            reshuffles=reshuffles,
+            seed=seed,
+            out=out,
+            overwrite=overwrite,
+            jobs=jobs,
+            scheduler=scheduler,
+            batch=batch,
+            memory=size_in_bytes(memory),
+            planner_nodes=planner_nodes,
+            progress=tell,
+        )
+    if as_json:
+        print(json.dumps(found.to_json(), indent=2))
+    elif found.agents:
+        _print_regret(found)
+        if out:
+            _print_costliest(found, out)
+    if out:
+        err.print(f"Saved in {out}.", style="dim")
+    refuse_failures(found.failed)
+
+
+def _print_regret(found: Regret) -> None:
+    agents, own_games = found.agents.items(), not found.shipped_positions
+    console.print(found.heading, style="bold", soft_wrap=True)
+    print_table([{"agent": name, **_totals(agent, own_games)} for name, agent in agents])
+    console.print("\nRegret by cards drawn, and by kind", style="bold")
+    illegal = any(agent.by_kind["illegal"] for _, agent in agents)
+    print_table([{"agent": name, **_parts(agent, illegal)} for name, agent in agents])
+    print_note("\nRegret is the win probability given up per game, in percentage points.")
+    print_note("Mistakes are counted among the decisions in which one was possible.")
+    if own_games:
+        print_note(f"Best play without seeing the stock wins {percent(found.optimum)} here.")
+    else:
+        print_note(
+            "This is a diagnostic and not a win rate: other agents reached these positions. "
+            "For an agent's own games, add --deals."
+        )
+
+
+def _totals(agent: AgentRegret, own_games: bool) -> dict[str, str]:
+    row = {"regret": _points(agent.regret), "95%\ninterval": "–"}
+    if agent.interval:
+        row["95%\ninterval"] = "–".join(map(_points, agent.interval))
+    if own_games:
+        row["share of the\noptimum"] = percent(agent.share_of_optimum)
+        row["its 95%\ninterval"] = span(agent.share_of_optimum_interval)
+    return row | {"mistakes": percent(agent.mistake_rate)}
+
+
+def _parts(agent: AgentRegret, illegal: bool) -> dict[str, str]:
+    kinds = {
+        kind.replace("_too_", "\ntoo ").replace("_", " "): regret
+        for kind, regret in agent.by_kind.items()
+        if illegal or kind != "illegal"
+    }
+    return {part: _points(regret) for part, regret in (agent.by_stage | kinds).items()}
+
+
+def _points(probability: float) -> str:
+    return f"{100 * probability:.2f}"
+
+
+def _print_costliest(found: Regret, out: Path) -> None:
+    console.print("\nThe costliest games", style="bold")
+    for name, agent in found.agents.items():
+        for game in agent.costliest[:2]:
+            command = ["kabal", "watch", out, "--agents", name, "--deals", game["deal"], "--odds"]
+            command += ["--repeat", game["repeat"]] * (game["repeat"] > 0)
+            words = shlex.join(map(str, command))
+            console.print(f"{_points(game['regret']):>7}  {words}", soft_wrap=True)

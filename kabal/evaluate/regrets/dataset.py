@@ -1,0 +1,84 @@
+"""Positions with exact action values, for offline RL and for testing value networks."""
+
+import io
+import warnings
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kabal.core.files import write_atomically, write_json
+from kabal.deals.sets import DealSpec, NumberedDeals
+from kabal.evaluate.evaluation import Agents, Progress, Work
+from kabal.evaluate.regrets.decisions import replay, tableaux_in
+from kabal.evaluate.regrets.labels import DATASET, DATASET_DESCRIPTION, Labels
+from kabal.evaluate.regrets.measuring import fair_players, labelled
+from kabal.evaluate.regrets.summary import FORMAT
+from kabal.evaluate.saved.reading import GAMES
+from kabal.evaluate.spec import spec_for
+from kabal.games.catalogue import rules_for
+from kabal.games.dealing import LAST_TEST_DEAL
+from kabal.games.engine.batch import observe_all
+from kabal.games.rules import Rules
+from kabal.solvers.fair.optimum import DEFAULT_MEMORY
+
+RESHUFFLES = 16
+"""By default. The search is nearly all the cost, and it is the same for any number of games."""
+
+
+def dataset(
+    game: str | Rules,
+    deals: DealSpec,
+    out: str | PathLike[str],
+    *,
+    agents: Agents = ("greedy", "ppo"),
+    reshuffles: int | None = RESHUFFLES,
+    seed: int = 0,
+    overwrite: bool = False,
+    jobs: int | None = 1,
+    scheduler: str | None = None,
+    memory: int = DEFAULT_MEMORY,
+    planner_nodes: int | None = None,
+    progress: Progress = lambda name, done, total: None,
+    **switches: Any,
+) -> Path:
+    """Save every position of the agents' games as `kabal dataset` does, and return the file."""
+    rules = rules_for(game, **switches)
+    players = fair_players(agents, rules, planner_nodes)
+    spec = spec_for(rules, deals, int(seed), reshuffles)
+    if isinstance(spec.deals, NumberedDeals) and any(
+        span.start <= LAST_TEST_DEAL for span in spec.deals.ranges
+    ):
+        warnings.warn(
+            f"deals 1-{LAST_TEST_DEAL} are the test deals, so results on them will mean nothing "
+            "for a policy that learns from this dataset; for training, use fresh:N",
+            stacklevel=2,
+        )
+    with labelled(spec, players, Work(jobs, scheduler), out, overwrite, memory, progress) as labels:
+        arrays, packed = arrays_of(labels), io.BytesIO()
+        np.savez_compressed(packed, allow_pickle=False, **arrays)
+        write_atomically(labels.folder / DATASET, packed.getvalue())
+        about = {"format": FORMAT, "agents": labels.names, "positions": len(arrays["actions"])}
+        write_json(labels.folder / DATASET_DESCRIPTION, spec.to_json() | about)
+        return labels.folder / DATASET
+
+
+def arrays_of(labels: Labels) -> dict[str, NDArray]:
+    """A row per move: agent by agent, game by game, in the order of play."""
+    rules, parts, seen = labels.spec.rules, [], []
+    for name in labels.names:
+        parts.append(labels.decisions(name))
+        for batch, lines in tableaux_in(labels.folder / GAMES, labels.spec, [name]):
+            seen.append(observe_all(rules, replay(rules, batch, lines[name])[0]))
+    decisions = np.concatenate(parts)
+    observations, masks = map(np.concatenate, zip(*seen, strict=True))
+    return {
+        "observations": observations,
+        "masks": masks,
+        "action_values": decisions["values"],
+        "actions": decisions["action"],
+        "agent": np.repeat(np.arange(len(parts), dtype=np.int16), list(map(len, parts))),
+        **{name: decisions[name] for name in ("deal", "repeat", "move")},
+    }

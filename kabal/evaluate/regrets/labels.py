@@ -1,0 +1,113 @@
+"""The labelled decisions in an evaluation's folder, saved a tableau at a time.
+
+`decisions.csv` only grows, and `labels.json` says how much of it is whole and which games it is of.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from kabal.core.errors import InputError
+from kabal.core.files import read_json, write_json, writing
+from kabal.core.workers import ordered_map
+from kabal.evaluate.regrets.decisions import (
+    KINDS,
+    LEAST_MISTAKE,
+    Decisions,
+    best_values,
+    decision_dtype,
+    kinds,
+    label,
+    regrets,
+    tableaux_in,
+)
+from kabal.evaluate.regrets.summary import FORMAT
+from kabal.evaluate.result import Result
+from kabal.evaluate.saved.reading import GAMES, reading
+from kabal.evaluate.saved.rows import first_cell, read_rows
+from kabal.solvers.fair.optimum import Oracle
+
+DECISIONS, LABELS = "decisions.csv", "labels.json"
+REGRET, CHART = "regret.json", "regret.png"
+DATASET, DATASET_DESCRIPTION = "dataset.npz", "dataset.json"
+_MADE_FROM_LABELS = (DECISIONS, REGRET, CHART, DATASET, DATASET_DESCRIPTION)
+
+
+def refuse_foreign_files(folder: Path) -> None:
+    """The labels file is written first, so without it none of these names is Kabal's."""
+    if (folder / LABELS).exists():
+        read_json(folder / LABELS, "labels file", FORMAT)
+        return
+    for name in _MADE_FROM_LABELS:
+        if (folder / name).exists():
+            raise InputError(f"Kabal did not write {folder / name}; choose another folder")
+
+
+class Labels:
+    """Of the evaluation in a folder that the caller has locked."""
+
+    def __init__(self, folder: Path, result: Result) -> None:
+        self.folder, self.spec = folder, result.spec
+        self.names = [name for name, totals in result.by_agent.items() if not totals.ceiling]
+        with (folder / GAMES).open("rb") as games:
+            self._checksum = hashlib.file_digest(games, "sha256").hexdigest()
+        self.optima: list[float] = []
+        """Of the tableaux done so far."""
+        self._bytes = 0
+        if (folder / LABELS).exists():
+            saved, rows = read_json(folder / LABELS, "labels file", FORMAT), folder / DECISIONS
+            with reading(folder / LABELS):
+                whole = rows.exists() and rows.stat().st_size >= saved["bytes"]
+                if whole and saved["games_sha256"] == self._checksum:
+                    self.optima, self._bytes = list(map(float, saved["optima"])), saved["bytes"]
+
+    def complete(
+        self, oracle: Oracle, scheduler: str | None, progress: Callable[[int], None]
+    ) -> None:
+        """Search the tableaux that are not done yet. `progress` is told how many are."""
+        path, rules = self.folder / DECISIONS, self.spec.rules
+        tableaux = tableaux_in(self.folder / GAMES, self.spec, self.names, len(self.optima))
+        labels = ordered_map(partial(label, rules, oracle), tableaux, jobs=1, scheduler=scheduler)
+        self._save()
+        progress(len(self.optima))
+        with closing(labels):
+            for by_agent in labels:
+                rows = b"".join(_rows(name, decisions) for name, decisions in by_agent.items())
+                with writing(path), path.open("ab") as file:
+                    file.truncate(self._bytes)
+                    self._bytes += file.write((b"" if self._bytes else self._header()) + rows)
+                    file.flush()
+                    os.fsync(file.fileno())
+                self.optima.append(float(best_values(by_agent[self.names[0]][:1])[0]))
+                self._save()
+                progress(len(self.optima))
+
+    def decisions(self, name: str) -> Decisions:
+        path, dtype = self.folder / DECISIONS, decision_dtype(self.spec.rules)
+        columns = range(len(dtype.names or ()) - 1 + len(self.spec.rules.action_names))
+        with reading(path):
+            return np.loadtxt(read_rows(path, name), dtype, delimiter=",", usecols=columns, ndmin=1)
+
+    def _header(self) -> bytes:
+        values = ",".join(f"q{action}" for action in range(len(self.spec.rules.action_names)))
+        return f"agent,deal,repeat,move,drawn,action,{values},regret,kind\n".encode()
+
+    def _save(self) -> None:
+        saved = {"games_sha256": self._checksum, "bytes": self._bytes, "optima": self.optima}
+        write_json(self.folder / LABELS, {"format": FORMAT, **saved})
+
+
+def _rows(name: str, decisions: Decisions) -> bytes:
+    rows, cell = [], first_cell(name)
+    for (*counts, values), regret, kind in zip(
+        decisions.tolist(), regrets(decisions), kinds(decisions), strict=True
+    ):
+        figures = [*map(str, counts), *(f"{value:.7g}" for value in (*values, regret))]
+        figures.append(KINDS[kind] if regret > LEAST_MISTAKE else "")
+        rows.append(cell + ",".join(figures).encode() + b"\n")
+    return b"".join(rows)

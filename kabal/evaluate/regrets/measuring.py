@@ -1,0 +1,106 @@
+"""Regret from start to finish: the agents play, and then each tableau is searched once."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from kabal.core.errors import InputError
+from kabal.core.files import locked, write_atomically, write_json
+from kabal.deals.sets import DealSpec
+from kabal.evaluate.evaluation import Agents, Progress, Work, players_for, run_evaluation
+from kabal.evaluate.players import Player
+from kabal.evaluate.regrets.labels import CHART, REGRET, Labels, refuse_foreign_files
+from kabal.evaluate.regrets.positions import regret_on_positions
+from kabal.evaluate.regrets.summary import Regret, summarise
+from kabal.evaluate.result import failures_in_words
+from kabal.evaluate.solving import oracle_for
+from kabal.evaluate.spec import EvaluationSpec, spec_for
+from kabal.games.catalogue import rules_for
+from kabal.games.rules import Rules
+from kabal.solvers.fair.optimum import DEFAULT_MEMORY, require_fair_optimum
+from kabal.solvers.solution import Budget
+
+SEARCHING = "exact values"
+"""What `progress` is told in place of an agent's name, once they have all played."""
+
+
+def regret(
+    game: str | Rules,
+    agents: Agents,
+    deals: DealSpec | None = None,
+    *,
+    reshuffles: int | None = None,
+    seed: int = 0,
+    out: str | PathLike[str] | None = None,
+    overwrite: bool = False,
+    jobs: int | None = 1,
+    scheduler: str | None = None,
+    batch: int | None = None,
+    memory: int = DEFAULT_MEMORY,
+    planner_nodes: int | None = None,
+    progress: Progress = lambda name, done, total: None,
+    **switches: Any,
+) -> Regret:
+    """The win probability that each agent gives up, as `kabal regret` measures it.
+
+    With `deals` the agents play their own games. Without, they are asked about shipped positions.
+    The other arguments are those of `evaluate`, but `memory` is for the exact search.
+    """
+    rules, work = rules_for(game, **switches), Work(jobs, scheduler, batch)
+    players = fair_players(agents, rules, planner_nodes)
+    if deals is None:
+        if reshuffles or out:
+            raise InputError("--reshuffles and --out are for the agents' own games; add --deals")
+        return regret_on_positions(rules, players, int(seed), work, progress)
+    spec = spec_for(rules, deals, int(seed), reshuffles)
+    with labelled(spec, players, work, out, overwrite, memory, progress) as labels:
+        numbers, optima = spec.deals.numbers(np.arange(len(spec.deals))), np.array(labels.optima)
+        summaries = {
+            name: summarise(rules, labels.decisions(name), numbers, spec.repeats, optima)
+            for name in labels.names
+        }
+        found = Regret(rules, len(numbers), spec.games, float(optima.mean()), None, summaries, {})
+        if out is not None:
+            from kabal.evaluate.regrets.chart import chart
+
+            write_json(labels.folder / REGRET, found.to_json())
+            write_atomically(labels.folder / CHART, chart(found))
+    return found
+
+
+def fair_players(agents: Agents, rules: Rules, planner_nodes: int | None) -> list[Player]:
+    require_fair_optimum(rules)
+    players = players_for(agents, rules, Budget(), planner_nodes)
+    if any(player.ceiling for player in players):
+        raise InputError("solver sees every card, so it has no regret against fair play")
+    return players
+
+
+@contextmanager
+def labelled(
+    spec: EvaluationSpec,
+    players: list[Player],
+    work: Work,
+    out: str | PathLike[str] | None,
+    overwrite: bool,
+    memory: int,
+    progress: Progress,
+) -> Iterator[Labels]:
+    """Play and label whatever `out` lacks."""
+    oracle = oracle_for(memory, work.jobs, work.scheduler)
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory()) if out is None else out)
+        refuse_foreign_files(folder)
+        result = run_evaluation(spec, players, work, folder, overwrite, progress)
+        if result.failed:  # searching now would have to be done again for the mended agent
+            raise InputError(failures_in_words(result.failed))
+        stack.enter_context(locked(folder))
+        labels = Labels(folder, result)
+        tableaux = len(spec.deals)
+        labels.complete(oracle, work.scheduler, lambda done: progress(SEARCHING, done, tableaux))
+        yield labels
