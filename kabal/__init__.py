@@ -1,6 +1,8 @@
 """Pyramid and Golf solitaire: environments, agents, exact solvers and a benchmark."""
 
 from kabal import envs as envs  # registers the environments
+from kabal import train as train  # loads torch only when it is used
+from kabal.agents.afterstates.listing import Afterstates, afterstates
 from kabal.agents.loading import load_agent
 from kabal.core.errors import InputError
 from kabal.games.catalogue import GAMES, rules_for
@@ -12,10 +14,12 @@ from kabal.solvers.solve import solve
 
 __all__ = [
     "GAMES",
+    "Afterstates",
     "Budget",
     "Game",
     "InputError",
     "Rules",
+    "afterstates",
     "fair_optimum",
     "load_agent",
     "rules_for",

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from kabal.evaluate import evaluate
+from kabal.train import train
 
 
 @pytest.fixture(autouse=True)
@@ -24,3 +25,20 @@ def test_a_stock_maskable_ppo_model_is_trained_loaded_and_evaluated():
     standing = evaluate("golf", "maskable_ppo:act", "1-20").agents["maskable_ppo:act"]
     assert standing.illegal == 0
     assert standing.cards_left < 35
+
+
+def test_the_own_network_learns_to_beat_greedy():
+    network = "own_network:Network"
+    train("putt-putt", "run", network=network, steps=150_000, validation_deals=4)
+    greedy, own = evaluate(
+        "putt-putt", ["greedy", "run"], "fresh:1000", network=network
+    ).agents.values()
+    assert own.interval[0] > greedy.interval[1]
+
+
+def test_the_cleanrl_ppo_learns_to_clear_more_cards_than_before():
+    example = importlib.import_module("cleanrl_ppo")
+    agents = {"before": example.train(updates=0), "after": example.train(updates=25)}
+    before, after = evaluate("golf", agents, "fresh:300").agents.values()
+    assert after.illegal == 0
+    assert after.cards_left < before.cards_left - 3

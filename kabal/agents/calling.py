@@ -1,6 +1,9 @@
 """What an agent is, and how to call one."""
 
 import inspect
+import os
+import sysconfig
+import traceback
 from collections.abc import Callable
 from typing import Any
 
@@ -20,9 +23,23 @@ One that needs randomness also takes `keys=`, a uint64 per row. One that can say
 `explain(observations, masks) -> (move probabilities, win probability)`.
 """
 
+_LIBRARIES = (
+    os.path.dirname(os.path.dirname(__file__)) + os.sep,
+    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+    "<frozen",
+)
+
 
 class AgentError(InputError):
     """An agent raised, or answered with something other than one action per row."""
+
+
+def described(error: BaseException) -> str:
+    """An exception from a user's code, with the last line of their own that it came through."""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)]
+    where = "".join(f" ({frame.filename}, line {frame.lineno})" for frame in theirs[-1:])
+    return f"raised {type(error).__name__}: {error}{where}"
 
 
 def ask(agent: Agent, observations: Observations, masks: Mask, keys: Keys) -> Actions:
@@ -34,7 +51,7 @@ def ask(agent: Agent, observations: Observations, masks: Mask, keys: Keys) -> Ac
     try:
         actions = np.asarray(agent(observations.copy(), masks.copy(), **randomness))
     except (Exception, SystemExit) as error:
-        raise AgentError(f"raised {type(error).__name__}: {error}") from error
+        raise AgentError(described(error)) from error
     if actions.shape != (len(masks),):
         raise AgentError(f"returned shape {actions.shape} instead of ({len(masks)},)")
     if actions.dtype.kind not in "iu":

@@ -1,5 +1,7 @@
 """Agents by name: built in, trained, or a user's own."""
 
+import os
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
 from os import PathLike
@@ -8,6 +10,8 @@ from typing import Any
 
 from kabal.agents.baselines import Greedy, random_agent
 from kabal.agents.calling import Agent
+from kabal.agents.custom import NetworkSpec, load_callable
+from kabal.agents.search import Search
 from kabal.core.errors import InputError, unknown
 from kabal.games.catalogue import game_name, rules_for
 from kabal.games.layouts import Family
@@ -24,6 +28,7 @@ class Kind(Enum):
     RANDOM = auto()
     GREEDY = auto()
     NETWORK = auto()
+    SEARCH = auto()
     PLANNER = auto()
     SOLVER = auto()
     IMPORTED = auto()
@@ -34,6 +39,7 @@ BUILT_IN = {
     "random": Kind.RANDOM,
     "greedy": Kind.GREEDY,
     "ppo": Kind.NETWORK,
+    "search": Kind.SEARCH,
     "planner": Kind.PLANNER,
 }
 
@@ -47,26 +53,33 @@ class Source:
     folder: Path | None = None
     """Of a network's weights. None for those shipped, which each worker has in its own place."""
     function: Agent | None = None
+    network: NetworkSpec | None = None
+    """For weights that are not of the shipped architecture."""
+
+    @property
+    def module(self) -> str | None:
+        """The user's module that it may import."""
+        named = self.name if self.kind == Kind.IMPORTED else self.network
+        return named.partition(":")[0] if isinstance(named, str) else None
 
     def weights_folder(self, rules: Rules) -> Path:
         return self.folder or SHIPPED / game_name(rules)
 
     def load(self, rules: Rules, nodes: int | None = None) -> Agent:
-        """`nodes` is the planner's budget. Each kind is imported only when it is asked for."""
+        """`nodes` is a search's budget. Each kind is imported only when it is asked for."""
         match self.kind:
             case Kind.RANDOM:
                 return random_agent
             case Kind.GREEDY:
                 return Greedy(rules)
-            case Kind.NETWORK:
+            case Kind.NETWORK | Kind.SEARCH:
                 from kabal.agents.ppo.agent import trained_agent
 
-                return trained_agent(self.name, self.weights_folder(rules), rules)
+                agent = trained_agent(self.name, self.weights_folder(rules), rules, self.network)
+                return agent if self.kind == Kind.NETWORK else Search(rules, agent.values, nodes)
             case Kind.PLANNER:
                 return _planner(rules, nodes)
             case Kind.IMPORTED:
-                from kabal.agents.custom import load_callable
-
                 return load_callable(self.name)
             case Kind.CALLABLE if self.function is not None:
                 return self.function
@@ -77,26 +90,46 @@ def name_of(agent: AgentSpec) -> str:
     return getattr(agent, "__name__", type(agent).__name__) if callable(agent) else str(agent)
 
 
-def source_of(agent: AgentSpec) -> Source:
+def source_of(agent: AgentSpec, network: NetworkSpec | None = None) -> Source:
     name = name_of(agent)
     if callable(agent):
         return Source(Kind.CALLABLE, name, function=agent)
-    if kind := {**BUILT_IN, SOLVER: Kind.SOLVER}.get(name):
+    kind = {**BUILT_IN, SOLVER: Kind.SOLVER}.get(name)
+    if kind == Kind.SEARCH and Path(name, "weights.json").exists():
+        kind = None  # a run folder could be called so before the agent was, and stays an agent
+    if kind:
         return Source(kind, name)
-    if name and Path(name).is_dir():
-        return Source(Kind.NETWORK, name, Path(name).resolve())
+    for kind, folder in ((Kind.NETWORK, name), (Kind.SEARCH, name.removeprefix("search:"))):
+        if folder and os.path.isdir(folder):
+            return Source(kind, name, Path(folder).resolve(), network=network)
+    if name.startswith("search:") and not re.fullmatch(r"search:[\w.]+", name):
+        raise InputError(f"{name} searches over a run, and {folder!r} is no folder")
     if ":" in name:
         return Source(Kind.IMPORTED, name)
-    raise unknown("agent", name, [*BUILT_IN, SOLVER, "a run folder", "or module:callable"])
+    others = ["a run folder", "search:FOLDER", "or module:callable"]
+    raise unknown("agent", name, [*BUILT_IN, SOLVER, *others])
 
 
-def load_agent(name: str | PathLike[str], game: str | Rules, **switches: Any) -> Agent:
-    """A built-in agent, a run folder's, or `module:callable`, ready to play `game`."""
-    return agent_for(name, rules_for(game, **switches))
+def load_agent(
+    name: str | PathLike[str],
+    game: str | Rules,
+    *,
+    network: NetworkSpec | None = None,
+    nodes: int | None = None,
+    **switches: Any,
+) -> Agent:
+    """A built-in agent, a run folder's, `search:FOLDER` or `module:callable`, ready to play `game`.
+
+    A run with a `network` of its own needs it named again. `nodes` is the budget per move of
+    `search` or `planner`.
+    """
+    return agent_for(name, rules_for(game, **switches), nodes=nodes, network=network)
 
 
-def agent_for(name: AgentSpec, rules: Rules, *, nodes: int | None = None) -> Agent:
-    return source_of(name).load(rules, nodes)
+def agent_for(
+    name: AgentSpec, rules: Rules, *, nodes: int | None = None, network: NetworkSpec | None = None
+) -> Agent:
+    return source_of(name, network).load(rules, nodes)
 
 
 def _planner(rules: Rules, nodes: int | None) -> Agent:

@@ -19,7 +19,7 @@ from kabal.cli.commands.play import play
 from kabal.cli.commands.regret import regret
 from kabal.cli.commands.solve import solve
 from kabal.cli.commands.tournament import tournament
-from kabal.cli.commands.train import train
+from kabal.cli.commands.train import SETTINGS_HELP, train
 from kabal.cli.commands.watch import watch
 from kabal.cli.console import err, make_output_safe
 from kabal.core.errors import InputError
@@ -45,7 +45,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in COMMANDS:
-    app.command()(command)
+    app.command(epilog=SETTINGS_HELP if command is train else None)(command)
 
 
 def _print_version(asked: bool) -> None:

@@ -9,6 +9,10 @@ from kabal.core.errors import InputError
 from kabal.games.catalogue import rules_for
 from kabal.games.rules import Rules
 
+AGENTS_HELP = (
+    "random, greedy, ppo, search, planner, solver, a run folder, search:FOLDER, or module:callable."
+)
+
 GameArgument = Annotated[str, typer.Argument(metavar="GAME", help="A name from `kabal games`.")]
 RuleOption = Annotated[
     list[str] | None,
@@ -25,7 +29,13 @@ AgentsOption = Annotated[
     typer.Option(
         "--agents",
         metavar="A,B",
-        help="random, greedy, ppo, planner, solver, a run folder, or module:callable.",
+        help=AGENTS_HELP,
+    ),
+]
+NetworkOption = Annotated[
+    str | None,
+    typer.Option(
+        "--network", metavar="MODULE:CALLABLE", help="Makes a torch network of your own for a run."
     ),
 ]
 SeedOption = Annotated[int, typer.Option("--seed", min=0, help="The seed of all randomness.")]

@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from kabal.agents.search import DEFAULT_NODES
 from kabal.cli.console import err, out
 from kabal.core.errors import InputError
 from kabal.core.signals import interrupted_by
@@ -28,6 +29,15 @@ MemoryOption = Annotated[
 ]
 ExactMemoryOption = Annotated[
     str, typer.Option("--memory", metavar="SIZE", help="The most that an exact search may take.")
+]
+SearchNodesOption = Annotated[
+    int | None,
+    typer.Option(
+        "--search-nodes",
+        min=1,
+        help="Afterstates that `search` may score per move.",
+        show_default=str(DEFAULT_NODES),
+    ),
 ]
 PlannerNodesOption = Annotated[
     int | None,

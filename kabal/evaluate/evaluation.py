@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from kabal.agents.calling import AgentError
+from kabal.agents.custom import NetworkSpec
 from kabal.agents.loading import AgentSpec, Kind, name_of
 from kabal.core.errors import InputError
 from kabal.core.files import locked
 from kabal.core.workers import WorkerError, ordered_map
 from kabal.deals.sets import DealSpec
-from kabal.evaluate.players import Player, player_for
+from kabal.evaluate.players import AgentOptions, Player, player_for
 from kabal.evaluate.playing import Episodes
 from kabal.evaluate.result import Result, Totals
 from kabal.evaluate.saved.writing import Folder
@@ -59,6 +60,8 @@ def evaluate(
     nodes: int = Budget.nodes,
     memory: int = Budget.memory,
     planner_nodes: int | None = None,
+    search_nodes: int | None = None,
+    network: NetworkSpec | None = None,
     **switches: Any,
 ) -> Result:
     """Play every agent on the same deals, as `kabal evaluate` does.
@@ -69,7 +72,8 @@ def evaluate(
     """
     rules = rules_for(game, **switches)
     spec = spec_for(rules, deals, int(seed), reshuffles)
-    players = players_for(agents, rules, Budget(nodes, memory), planner_nodes)
+    options = AgentOptions(Budget(nodes, memory), planner_nodes, search_nodes, network)
+    players = players_for(agents, rules, options)
     folder = None if out is None else Path(out)
     result = run_evaluation(spec, players, Work(jobs, scheduler, batch), folder, overwrite)
     for name, cause in result.failed.items():
@@ -152,7 +156,7 @@ def _play(player: Player, seed: int, batch: Batch) -> tuple[Batch, Episodes]:
     return batch, player.play(batch, seed)
 
 
-def players_for(agents: Any, rules: Rules, budget: Budget, nodes: int | None) -> list[Player]:
+def players_for(agents: Any, rules: Rules, options: AgentOptions) -> list[Player]:
     if isinstance(agents, Mapping):
         pairs = [(str(name), agent) for name, agent in agents.items()]
     else:
@@ -165,4 +169,4 @@ def players_for(agents: Any, rules: Rules, budget: Budget, nodes: int | None) ->
         named[name] = agent
     if not named:
         raise InputError("there is no agent to evaluate; give at least one, such as greedy")
-    return [player_for(name, agent, rules, budget, nodes) for name, agent in named.items()]
+    return [player_for(name, agent, rules, options) for name, agent in named.items()]

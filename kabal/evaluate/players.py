@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kabal.agents.calling import Agent, AgentError, ask
+from kabal.agents.custom import NetworkSpec
 from kabal.agents.loading import AgentSpec, Kind, Source, source_of
 from kabal.core.errors import InputError
 from kabal.core.keys import Keys, keys_from
@@ -44,15 +45,28 @@ _ready = _Ready()
 
 
 @dataclass(frozen=True)
+class AgentOptions:
+    """What a command tells the agents that it names. Each takes what applies to it."""
+
+    budget: Budget = field(default_factory=Budget)
+    """The solver's."""
+    planner_nodes: int | None = None
+    search_nodes: int | None = None
+    network: NetworkSpec | None = None
+
+
+@dataclass(frozen=True)
 class Player:
     name: str
     source: Source
     rules: Rules
     budget: Budget = field(default_factory=Budget)
     nodes: int | None = None
-    """The planner's budget."""
+    """The budget per move of the planner or of `search`."""
     origin: dict[str, Any] = field(default_factory=dict)
     """The checksum of its weights or its module, and for a run, how it was trained."""
+    own: bool = False
+    """Whether it runs a user's code, of which we know nothing."""
     cwd: str = field(default_factory=os.getcwd)
     token: str = field(default_factory=lambda: uuid4().hex)
 
@@ -65,16 +79,12 @@ class Player:
         return self.source.kind in (Kind.SOLVER, Kind.PLANNER)
 
     @property
-    def own(self) -> bool:
-        """A user's code, of which we know nothing."""
-        return self.source.kind in (Kind.IMPORTED, Kind.CALLABLE)
-
-    @property
     def settings(self) -> dict[str, Any]:
         """Whatever decides its results, apart from the spec."""
         if self.ceiling:
             return {"nodes": self.budget.nodes, "memory": self.budget.memory}
-        return {**self.origin, "nodes": self.nodes} if self.searches else self.origin
+        budgeted = self.source.kind in (Kind.PLANNER, Kind.SEARCH)
+        return {**self.origin, "nodes": self.nodes} if budgeted else self.origin
 
     def batch_size(self, games: int) -> int:
         """Never a matter of the workers, so even rounding in a network comes out the same."""
@@ -116,8 +126,8 @@ class Player:
         return _ready.agent
 
     def _load(self) -> Agent:
-        if self.source.kind == Kind.IMPORTED:
-            module, checksum = self.source.name.partition(":")[0], self.origin.get("sha256")
+        if self.own and (module := self.source.module):
+            checksum = self.origin.get("network_sha256", self.origin.get("sha256"))
             if self.cwd not in sys.path:
                 sys.path.append(self.cwd)
             edited = _imported.setdefault(module, checksum) != checksum
@@ -131,28 +141,28 @@ class Player:
             raise AgentError(f"could not be loaded by a worker: {error}") from error
 
 
-def player_for(
-    name: str, agent: AgentSpec, rules: Rules, budget: Budget, nodes: int | None
-) -> Player:
+def player_for(name: str, agent: AgentSpec, rules: Rules, options: AgentOptions) -> Player:
     """Loads the agent once, so that a bad one is refused before any work."""
     if not name.isprintable() or not name:
         raise InputError(f"an agent's name must be printable text on one line, not {name!r}")
     if not isinstance(agent, str | os.PathLike) and not callable(agent):
         raise InputError(f"the agent {name} is neither a name nor a callable")
-    source = source_of(agent)
+    source = source_of(agent, options.network)
+    nodes = options.search_nodes if source.kind == Kind.SEARCH else options.planner_nodes
     if source.kind != Kind.SOLVER:
         source.load(rules, nodes)
-    return Player(name, source, rules, budget, nodes, _origin(source, rules))
+    own, origin = source.kind in (Kind.IMPORTED, Kind.CALLABLE), {}
+    if source.kind in (Kind.NETWORK, Kind.SEARCH):
+        from kabal.agents.ppo.weights import load_weights
 
-
-def _origin(source: Source, rules: Rules) -> dict[str, Any]:
-    if source.kind == Kind.NETWORK:
-        return _weights_origin(source.weights_folder(rules))
-    if source.kind == Kind.IMPORTED:
-        file = getattr(sys.modules.get(source.name.partition(":")[0]), "__file__", None)
-        if file is not None and os.path.isfile(file):
-            return {"sha256": _checksum(Path(file).read_bytes())}
-    return {}
+        folder = source.weights_folder(rules)
+        own, origin = isinstance(load_weights(folder).network, str), _weights_origin(folder)
+    if source.kind == Kind.SEARCH and "recipe" in origin:  # not one more seed of the network alone
+        origin["recipe"] += f" searched {nodes}"
+    file = getattr(sys.modules.get(source.module or ""), "__file__", None)
+    if own and file is not None and os.path.isfile(file):
+        origin["network_sha256" if origin else "sha256"] = _checksum(Path(file).read_bytes())
+    return Player(name, source, rules, options.budget, nodes, origin, own)
 
 
 def _weights_origin(folder: Path) -> dict[str, Any]:
@@ -163,6 +173,7 @@ def _weights_origin(folder: Path) -> dict[str, Any]:
     with suppress(OSError, ValueError, KeyError, TypeError):  # weights need no run to play
         run = json.loads((folder / "run.json").read_bytes())
         seed, recipe = int(run["settings"]["seed"]), [run["rules"], {**run["settings"], "seed": 0}]
+        recipe += [run["network"]] if run.get("network") else []
         origin |= {"seed": seed, "recipe": _checksum(json.dumps(recipe, sort_keys=True).encode())}
     return origin
 

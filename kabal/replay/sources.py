@@ -19,8 +19,10 @@ Players = Mapping[str, Agent | None]
 """Agents by name, with None for the solver."""
 
 
-def players_for(names: Sequence[str], rules: Rules) -> Players:
-    return {name: None if name == SOLVER else agent_for(name, rules) for name in names}
+def players_for(names: Sequence[str], rules: Rules, network: str | None) -> Players:
+    return {
+        name: None if name == SOLVER else agent_for(name, rules, network=network) for name in names
+    }
 
 
 def openings(rules: Rules, deals: DealSet) -> Iterator[Record]:
@@ -46,21 +48,32 @@ def played(name: str, agent: Agent | None, like: Record, seed: int) -> Replay:
 
 
 def evaluated(
-    folder: Path, name: str, deal: int, repeat: int, *, seed: int, explain: bool
+    folder: Path,
+    name: str,
+    deal: int,
+    repeat: int,
+    *,
+    seed: int,
+    explain: bool,
+    network: str | None,
 ) -> Replay:
     """A game of a saved evaluation.
 
     `explain` loads the agent, which may run its code: set it only for a name that the user typed.
     """
     game = saved_game(folder, name, deal, repeat)
-    agent = _commentator(name, game, seed=seed, deal=deal, repeat=repeat) if explain else None
+    agent = (
+        _commentator(name, network, game, seed=seed, deal=deal, repeat=repeat) if explain else None
+    )
     return Replay(Record(game, name, deal), agent)
 
 
-def _commentator(name: str, game: Game, *, seed: int, deal: int, repeat: int) -> Agent | None:
+def _commentator(
+    name: str, network: str | None, game: Game, *, seed: int, deal: int, repeat: int
+) -> Agent | None:
     """The agent of that name, if it explains itself and still plays this game move for move."""
     try:
-        agent = agent_for(name, game.rules)
+        agent = agent_for(name, game.rules, network=network)
         if not hasattr(agent, "explain"):
             return None
         again = play_game(agent, Game(game.rules, game.cards), seed=seed, deal=deal, repeat=repeat)

@@ -9,12 +9,13 @@ log.csv, curve.png       the learning curve               } checkpoint at each s
 import csv
 import io
 import platform
-import shutil
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from kabal.agents.ppo.network import Shape
 from kabal.agents.ppo.weights import (
     DESCRIPTION,
     TENSORS,
@@ -28,10 +29,11 @@ from kabal.games.catalogue import changed_switches, game_name, rules_from_json
 from kabal.games.dealing import FIRST_VALIDATION_DEAL
 from kabal.games.rules import Rules
 from kabal.games.switches import spell
+from kabal.train.migration import checkpoint_of_format_1, settings_of_format_1
 from kabal.train.ppo.learner import Learner
 from kabal.train.settings import Settings, parsed, settings_for
 
-FORMAT = 1
+FORMAT = 2
 RUN, CHECKPOINT, LOG, CURVE = "run.json", "checkpoint.safetensors", "log.csv", "curve.png"
 TENSORBOARD = "tensorboard"
 _PACKAGES = ("kabal", "gymnasium", "numba", "numpy", "sb3-contrib", "stable-baselines3", "torch")
@@ -53,39 +55,58 @@ class Status:
         return self.progress >= 1
 
 
-def clear_run(folder: Path, *, overwrite: bool) -> None:
-    """Make way for a new run. Only a run's own files are ever removed, and only when asked."""
-    if contents(folder) and not (overwrite and (folder / RUN).exists()):
-        if (folder / RUN).exists():
-            raise InputError(f"{folder} already holds a run; add --resume or --overwrite")
+def check_replaceable(folder: Path, *, overwrite: bool) -> None:
+    """Refuse a folder in which a new run may not be begun."""
+    if not folder.is_dir() or not contents(folder):
+        return
+    if not (folder / RUN).exists():
         raise InputError(f"{folder} holds files that are not a run; choose another --out")
-    for name in (CHECKPOINT, TENSORS, DESCRIPTION, LOG, CURVE):
-        (folder / name).unlink(missing_ok=True)
-    shutil.rmtree(folder / TENSORBOARD, ignore_errors=True)
+    if not overwrite:
+        raise InputError(f"{folder} already holds a run; add --resume or --overwrite")
+    try:
+        read_run(folder)
+    except InputError as error:
+        raise InputError(f"{error}; it is left alone, so choose another --out") from error
 
 
-def write_run(folder: Path, rules: Rules, settings: Settings) -> None:
+def clear_run(folder: Path) -> None:
+    """Remove a run's own files, once `check_replaceable` has passed."""
+    for path in [
+        *(folder / name for name in (CHECKPOINT, TENSORS, DESCRIPTION, LOG, CURVE, RUN)),
+        *folder.glob(f"{TENSORBOARD}/events.out.tfevents.*"),
+    ]:
+        path.unlink(missing_ok=True)
+    with suppress(OSError):
+        (folder / TENSORBOARD).rmdir()
+
+
+def write_run(folder: Path, learner: Learner) -> None:
     versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
-    run = {"rules": rules.to_json(), "settings": asdict(settings), "versions": versions}
-    write_json(folder / RUN, {"format": FORMAT, "game": game_name(rules), **run})
+    run = {"rules": learner.rules.to_json(), "settings": asdict(learner.settings)}
+    own = learner.architecture if isinstance(learner.architecture, str) else None
+    about = {"format": FORMAT, "game": game_name(learner.rules)}
+    write_json(folder / RUN, about | run | {"network": own, "versions": versions})
 
 
-def read_run(folder: Path) -> tuple[Rules, Settings]:
+def read_run(folder: Path) -> tuple[Rules, Settings, str | None]:
+    """Its rules, its settings, and what its own network was called, if it had one."""
     run = read_json(folder / RUN, "run", FORMAT)
     try:
-        return rules_from_json(run["rules"]), Settings(**parsed(run["settings"]))
-    except (InputError, KeyError, AttributeError) as error:
+        saved = settings_of_format_1(run["settings"]) if run["format"] == 1 else run["settings"]
+        return rules_from_json(run["rules"]), Settings(**parsed(saved)), run.get("network")
+    except (InputError, KeyError, AttributeError, TypeError) as error:
         raise InputError(f"{folder / RUN} is damaged: {error}") from error
 
 
 def save(folder: Path, learner: Learner, status: Status) -> None:
-    arrays, counts = learner.state()
+    arrays, counts = learner.state_dict()
     notes = {"format": FORMAT, "counts": counts, "status": asdict(status)}
     write_tensors(folder / CHECKPOINT, arrays, notes)
-    save_weights(folder, learner.trained(), {"training": _provenance(learner, status)})
+    save_weights(folder, learner.trained(), _provenance(learner, status))
     if status.log:
         table = io.StringIO()
-        writer = csv.DictWriter(table, list(status.log[0]), lineterminator="\n")
+        columns = list(status.log[0])  # a resumed run keeps those that it began with
+        writer = csv.DictWriter(table, columns, extrasaction="ignore", lineterminator="\n")
         writer.writeheader()
         writer.writerows(status.log)
         write_atomically(folder / LOG, table.getvalue())
@@ -99,10 +120,14 @@ def load(folder: Path, learner: Learner) -> Status:
             raise InputError(f"{folder} has weights but no {CHECKPOINT} to go on from")
         return Status()
     arrays, notes = read_tensors(path)
-    if notes.get("format") != FORMAT:
+    if notes.get("format") == 1 and isinstance(learner.architecture, Shape):
+        arrays = checkpoint_of_format_1(arrays, learner.architecture)
+    elif notes.get("format") != FORMAT:
         raise InputError(f"{path} has format {notes.get('format')}; upgrade Kabal")
     try:
-        learner.take_up(arrays, notes["counts"])
+        learner.load_state_dict(arrays, notes["counts"])
+    except InputError:
+        raise
     except (KeyError, ValueError, RuntimeError) as error:
         raise InputError(f"{path} does not fit the settings in {RUN}") from error
     return Status(**notes["status"])
@@ -112,7 +137,7 @@ def _provenance(learner: Learner, status: Status) -> dict[str, Any]:
     settings = learner.settings
     last_deal = FIRST_VALIDATION_DEAL + settings.validation_deals - 1
     return {
-        "command": _command(learner.env.rules, settings),
+        "command": _command(learner),
         "seed": settings.seed,
         "steps": status.steps,
         "cpu_seconds": round(status.cpu_seconds, 1),
@@ -121,8 +146,9 @@ def _provenance(learner: Learner, status: Status) -> dict[str, Any]:
     }
 
 
-def _command(rules: Rules, settings: Settings) -> str:
-    game, usual = game_name(rules), asdict(settings_for(rules))
+def _command(learner: Learner) -> str:
+    rules, settings = learner.rules, learner.settings
+    game, usual = game_name(rules), asdict(settings_for(rules, objective=settings.objective))
     words = [f"kabal train {game}"]
     words += [f"--rule {name}={spell(to)}" for name, to in changed_switches(rules, game).items()]
     for name, value in asdict(settings).items():
@@ -130,4 +156,6 @@ def _command(rules: Rules, settings: Settings) -> str:
             words.append(f"--{name} {value}")
         elif value is not None and value != usual[name]:
             words.append(f"--set {name}={value}")
+    words += [f"--objective {settings.objective}"] * (settings.objective != Settings.objective)
+    words += [f"--network {learner.architecture}"] * isinstance(learner.architecture, str)
     return " ".join(words)

@@ -1,93 +1,115 @@
 """The settings of a training run, and the tuned defaults."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from kabal.agents.ppo.objective import OBJECTIVES
 from kabal.core.errors import InputError, unknown
 from kabal.games.layouts import Family
 from kabal.games.rules import Rules
 
+DEFAULT_MINUTES = 3.0
+
+
+def _setting(default: float | None, low: float, high: float, meaning: str) -> Any:
+    return field(default=default, metadata={"limits": (low, high), "meaning": meaning})
+
 
 @dataclass(frozen=True)
 class Settings:
-    seed: int = 0
-    minutes: float | None = None
-    """Train for this long by the clock, or"""
-    steps: int | None = None
-    """for this many card moves, which makes the run repeatable."""
+    seed: int = _setting(0, 0, 2**63 - 1, "The run's seed")
+    minutes: float | None = _setting(None, 0.001, 10**6, "Train for this long by the clock")
+    steps: int | None = _setting(None, 1, 10**15, "Or for this many card moves")
+    objective: str = "win"
 
-    width: int = 32
-    """Hidden units per rank."""
-    depth: int = 1
-    """Mixing layers."""
+    width: int = _setting(32, 1, 1024, "Hidden units per rank, in the shipped architecture")
+    depth: int = _setting(1, 1, 16, "Its mixing layers")
 
-    envs: int = 256
-    rollout: int = 16
-    """Choices in each env between updates."""
-    minibatch: int = 512
-    learning_rate: float = 6e-3
-    """Held for the first fifth of the run, then taken down to nothing."""
-    weight_decay: float = 0.01
-    gae_lambda: float = 0.4
-    clip_range: float = 0.2
-    sharpness: float = 200.0
-    """How strongly the policy follows the critic at the start. PPO tunes it from there."""
+    envs: int = _setting(256, 1, 65_536, "Games played at once")
+    rollout: int = _setting(16, 1, 1024, "Choices in each env between updates")
+    minibatch: int = _setting(512, 2, 65_536, "Choices per gradient step; divides envs × rollout")
+    epochs: int = _setting(1, 1, 100, "Passes over each rollout")
+    learning_rate: float = _setting(6e-3, 0, 1, "Held for a fifth of the run, then taken to zero")
+    weight_decay: float = _setting(0.01, 0, 1, "On the hidden layers")
+    gae_lambda: float = _setting(0.4, 0, 1, "GAE's lambda")
+    clip_range: float = _setting(0.2, 0.001, 1, "PPO's clipping of the probability ratio")
+    policy_weight: float = _setting(0.01, 0, 1000, "Of the clipped policy loss; may be 0")
+    value_weight: float = _setting(1.0, 0, 1000, "Of the value loss, a cross-entropy; may be 0")
+    sharpness: float = _setting(
+        50.0, 0.001, 1000, "Of the softmax over values, at first; it is learnt"
+    )
 
-    validation_deals: int = 1000
+    validation_deals: int = _setting(1000, 1, 10**6, "Played now and then, and at the end")
 
     def __post_init__(self) -> None:
         if (self.minutes is None) == (self.steps is None):
             raise InputError("a run needs either minutes or steps, not both")
-        for name, value in vars(self).items():
-            low, high = _LIMITS[name]
-            if value is not None and not low <= value <= high:
-                raise InputError(f"{name} must be from {low} to {high}, not {value}")
+        if self.objective not in OBJECTIVES:
+            raise unknown("objective", self.objective, OBJECTIVES)
+        for setting in fields(self):
+            value = getattr(self, setting.name)
+            if setting.metadata and value is not None:
+                low, high = setting.metadata["limits"]
+                if not low <= value <= high:
+                    raise InputError(f"{setting.name} must be from {low} to {high}, not {value}")
         if self.envs * self.rollout % self.minibatch:
             raise InputError(f"minibatch must divide envs × rollout, {self.envs * self.rollout}")
+        if not (self.policy_weight or self.value_weight):
+            raise InputError("with policy_weight and value_weight both 0, nothing would be learnt")
 
-
-_LIMITS: dict[str, tuple[float, float]] = {
-    "seed": (0, 2**63 - 1),
-    "minutes": (0.001, 10**6),
-    "steps": (1, 10**15),
-    "width": (1, 1024),
-    "depth": (1, 16),
-    "envs": (1, 65_536),
-    "rollout": (1, 1024),
-    "minibatch": (2, 65_536),
-    "learning_rate": (0, 1),
-    "weight_decay": (0, 1),
-    "gae_lambda": (0, 1),
-    "clip_range": (0.001, 1),
-    "sharpness": (0.001, 1000),
-    "validation_deals": (1, 10**6),
-}
-
-DEFAULT_MINUTES = 3.0
 
 # A Pyramid game has four times the choices of a Golf game, so credit must reach further back.
-_BY_FAMILY: dict[Family, dict[str, Any]] = {Family.GOLF: {}, Family.PYRAMID: {"gae_lambda": 0.8}}
+_FOR_PYRAMID: dict[str, Any] = {"gae_lambda": 0.8}
+# A point of the score is a small step in the value logit, so the policy must be sharper.
+_FOR_THE_SCORE: dict[str, Any] = {"sharpness": 200.0, "policy_weight": 0.002}
 
 
 def settings_for(rules: Rules, **changes: Any) -> Settings:
     """The tuned settings for a game, with any changed. Values may be given as text."""
-    values = _BY_FAMILY[rules.layout.family] | parsed(changes)
+    values = parsed(changes)
+    if rules.layout.family == Family.PYRAMID:
+        values = _FOR_PYRAMID | values
+    if values.get("objective") == "score":
+        values = _FOR_THE_SCORE | values
     if "steps" not in values:
         values.setdefault("minutes", DEFAULT_MINUTES)
     return Settings(**values)
 
 
+def settings_table() -> list[tuple[str, str, str]]:
+    """The name, default and meaning of each setting that has no flag of its own."""
+    rows = []
+    for setting in fields(Settings):
+        if setting.name not in ("seed", "minutes", "steps", "objective"):
+            default = f"{setting.default:g}"
+            for changes, when in ((_FOR_PYRAMID, "in Pyramid"), (_FOR_THE_SCORE, "for the score")):
+                default += f"; {changes[setting.name]:g} {when}" if setting.name in changes else ""
+            rows.append((setting.name, default, setting.metadata["meaning"]))
+    return rows
+
+
 def parsed(changes: dict[str, Any]) -> dict[str, Any]:
-    """Changes to the settings as numbers. None stands for no change."""
-    whole = {field.name: field.type in (int, int | None) for field in fields(Settings)}
-    values = {}
+    """Changes to the settings, each of its own type. None stands for no change."""
+    types = {setting.name: setting.type for setting in fields(Settings)}
+    values: dict[str, Any] = {}
     for name, given in changes.items():
-        if name not in whole:
-            raise unknown("setting", name, whole)
-        try:
-            if given is not None:
-                values[name] = (int if whole[name] else float)(str(given))
-        except ValueError:
-            kind = "a whole number" if whole[name] else "a number"
-            raise InputError(f"{name} must be {kind}, not {given!r}") from None
+        if name not in types:
+            raise unknown("setting", name, types)
+        if given is not None:
+            whole = types[name] in (int, int | None)
+            values[name] = str(given) if types[name] is str else _number(name, given, whole)
     return values
+
+
+def _number(name: str, given: object, whole: bool) -> float:
+    """A whole number may be written as `1e6`."""
+    try:
+        number = Decimal(str(given))
+        if not whole:
+            return float(number)
+        if number.is_finite() and number.adjusted() < 30 and number == int(number):
+            return int(number)
+    except (InvalidOperation, ValueError):
+        pass
+    raise InputError(f"{name} must be {'a whole number' if whole else 'a number'}, not {given!r}")

@@ -1,6 +1,7 @@
 """The same training under several seeds, on local cores or on a cluster."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,8 @@ from kabal.games.catalogue import rules_from_json, title
 from kabal.games.rules import Rules
 from kabal.train.curves import draw_curves
 from kabal.train.folder import CURVE, RUN, Status, clear_run
-from kabal.train.run import train
-from kabal.train.settings import settings_for
+from kabal.train.ppo.learner import checked_device
+from kabal.train.run import checked_learner, train
 
 
 def seed_folder(out: Path, seed: int) -> Path:
@@ -34,13 +35,21 @@ def sweep(
     watch: Callable[[int], None] | None = None,
 ) -> dict[int, Status]:
     """Train into `out`/seed-N for each seed. `options` go to `train`; `watch` hears of each end."""
-    for seed in seeds:
-        settings_for(rules, **settings, seed=seed)
+    folders = {seed: seed_folder(out, seed) for seed in seeds}
+    for seed, folder in folders.items():
+        # The workers have devices of their own, which only they can try.
+        here = options | {"device": "cpu"} if scheduler else options
+        checked_learner(rules, folder, settings | {"seed": seed}, resume, overwrite, **here)
+    if (out / CURVE).exists() and not any(out.glob(f"seed-*/{RUN}")):
+        raise InputError(f"{out / CURVE} is not from a sweep; choose another --out")
     with locked(out):
-        for seed in () if resume else seeds:
-            with locked(seed_folder(out, seed)):
-                clear_run(seed_folder(out, seed), overwrite=overwrite)
-                (seed_folder(out, seed) / RUN).unlink(missing_ok=True)
+        if overwrite:
+            list(ordered_map(_try_device, [options["device"]], jobs=1, scheduler=scheduler))
+            with ExitStack() as held:
+                for folder in folders.values():
+                    held.enter_context(locked(folder))
+                for folder in folders.values():
+                    clear_run(folder)
         task = partial(_train_seed, rules.to_json(), out.resolve(), settings | options)
         statuses = {}
         finished = ordered_map(task, seeds, jobs=jobs, scheduler=scheduler, processes=True)
@@ -60,3 +69,7 @@ def _train_seed(rules: dict[str, Any], out: Path, arguments: dict[str, Any], see
     return train(
         rules_from_json(rules), seed_folder(out, seed), resume=True, seed=seed, **arguments
     )
+
+
+def _try_device(name: str) -> None:
+    checked_device(name)

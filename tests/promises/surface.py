@@ -23,6 +23,7 @@ FOLDERS = ("games", "render", "solvers", "envs", "agents", "evaluate", "replay",
 # Of a class, only what the docs describe is promised.
 MEMBERS = {
     "Game": "cards_left copy describe legal_actions mask observation over resampled score step won",
+    "Afterstates": "best features first_actions lines outcome_counts outcomes owners",
     "Rules": "action_names switches to_json",
     "Result": "agents optimum to_json won",
     "SolitaireEnv": "action_masks game resample_unseen reset restore snapshot step render",

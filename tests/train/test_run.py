@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -36,35 +35,66 @@ def unbroken(tmp_path_factory):
 
 @pytest.mark.parametrize(("game", "steps"), [("putt-putt", 150_000), ("pyramid", 80_000)])
 def test_ppo_learns_to_beat_greedy_from_nothing(tmp_path, game, steps):
-    train(game, tmp_path, steps=steps, envs=128, minibatch=256, validation_deals=4)
+    train(game, tmp_path, steps=steps, validation_deals=4)
     greedy, trained = evaluate(game, ["greedy", str(tmp_path)], "fresh:1000").agents.values()
     assert trained.interval[0] > greedy.interval[1]
 
 
 @every_variant
-def test_an_update_moves_both_the_critic_and_the_actor(rules):
-    learner = Learner(rules, settings_for(rules, **TINY), torch.device("cpu"))
+def test_the_policy_loss_alone_moves_every_layer(rules):
+    learner = Learner(
+        rules, settings_for(rules, **TINY, value_weight=0, weight_decay=0), torch.device("cpu")
+    )
     before = learner.trained().weights
     learner.update(0)
     for name, after in learner.trained().weights.items():
-        assert np.isfinite(after).all()
-        assert name == "actor.bias" or (after != before[name]).any(), name
+        # A softmax ignores what is added to all its logits, so the heads' biases get no gradient.
+        assert name in ("actor.bias", "critic.bias") or (after != before[name]).any(), name
 
 
-@pytest.mark.parametrize("name", ["golf", "pyramid"])
-def test_numpy_plays_the_network_that_torch_trains(name):
+def test_the_ratio_comes_from_the_live_network():
+    def first_update(**changes):
+        rules = GAMES["golf"]
+        return Learner(rules, settings_for(rules, **TINY, **changes), torch.device("cpu")).update(0)
+
+    still, moving = first_update(learning_rate=0), first_update(learning_rate=0.1)
+    assert (still["approx_kl"], still["clip_fraction"]) == pytest.approx((0, 0), abs=1e-6)
+    assert moving["approx_kl"] > 1e-3 and moving["clip_fraction"] > 0.02
+
+
+def test_with_the_policy_loss_off_only_the_value_is_learnt():
+    rules = GAMES["golf"]
+    learner = Learner(rules, settings_for(rules, **TINY, policy_weight=0), torch.device("cpu"))
+    before = learner.trained()
+    assert learner.update(0)["approx_kl"] is None
+    after = learner.trained()
+    assert after.log_sharpness == before.log_sharpness
+    moved = {name for name in after.weights if (after.weights[name] != before.weights[name]).any()}
+    assert moved == set(after.weights) - {"actor.weight", "actor.bias"}
+
+
+@pytest.mark.parametrize(("name", "depth"), [("golf", 1), ("golf", 2), ("pyramid", 2)])
+def test_numpy_plays_the_network_that_torch_trains(name, depth):
     rules = GAMES[name]
-    learner = Learner(rules, settings_for(rules, **TINY), torch.device("cpu"))
-    learner.update(1)
-    learner.update(0.5)
+    learner = Learner(rules, settings_for(rules, **TINY, depth=depth), torch.device("cpu"))
+    learner.update(0)
     games = [Game(rules, deal, [0]) for deal in range(1, 30)]
-    observations = np.array([game.observation() for game in games])
-    with torch.no_grad():
-        best = learner.policy(torch.tensor(observations), deterministic=True)[0]
-    odds = learner.policy.latest.odds[learner.policy.latest.first + best]
-    agent = TrainedAgent(rules, learner.trained())
-    chances = agent.explain(observations, np.array([game.mask() for game in games]))[1]
-    assert chances == pytest.approx(odds.sigmoid().numpy(), abs=1e-5)
+    seen = [game.observation() for game in games], [game.mask() for game in games]
+    by_torch = TrainedAgent(rules, learner.trained(), learner.network.play).explain(*seen)
+    for ours, theirs in zip(learner.agent().explain(*seen), by_torch, strict=True):
+        assert ours == pytest.approx(theirs, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("game", "steps", "sign"), [("golf", 150_000, -1), ("par-pyramid", 80_000, 1)]
+)
+def test_training_for_the_score_beats_greedy_at_it(tmp_path, game, steps, sign):
+    train(game, tmp_path, objective="score", steps=steps, validation_deals=4)
+    greedy, trained = evaluate(game, ["greedy", tmp_path], "fresh:1000").agents.values()
+    assert sign * trained.score > sign * greedy.score + 0.3
+    opening = Game(GAMES[game], 1)
+    assert load_agent(tmp_path, game).explain([opening.observation()], [opening.mask()])[1] is None
+    assert "--objective score" in (tmp_path / "weights.json").read_text()
 
 
 def test_the_run_folder_describes_itself(unbroken):
@@ -75,6 +105,7 @@ def test_the_run_folder_describes_itself(unbroken):
     log = list(csv.DictReader((unbroken / "log.csv").read_text().splitlines()))
     assert int(log[-1]["steps"]) >= 4000 > int(log[-2]["steps"])
     assert 0 <= float(log[-1]["validation_win_rate"]) <= 1
+    assert {"approx_kl", "clip_fraction", "explained_variance"} < set(log[-1])
     assert (unbroken / "curve.png").read_bytes().startswith(b"\x89PNG")
     board = EventAccumulator(str(unbroken / "tensorboard")).Reload()
     assert len(board.Scalars("value_loss")) == len(log)

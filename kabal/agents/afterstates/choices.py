@@ -1,4 +1,4 @@
-"""The choices that the policy weighs in a position: each is a short line of legal moves.
+"""The choices in a position: each is a short line of legal moves.
 
 In the Pyramid family a choice is one move. In the Golf family it is a whole turn: a run through
 the cards in view, then the draw. A run that turns up a card, reaches the look-ahead limit or has
@@ -28,8 +28,8 @@ from kabal.games.engine.position import (
 from kabal.games.rules import MAX_SLOTS, Packed, PackedArray, Rules
 
 MAX_CHOICES = 32
-"""Past this many, the shortest runs are left out."""
-_MAX_RUNS = 4096
+"""By default. Past the cap, the shortest runs are left out."""
+_FIRST_RUNS = 256
 
 LINE = np.dtype([("length", np.int16), ("actions", np.uint8, MAX_SLOTS)], align=True)
 _RUN = np.dtype(
@@ -48,25 +48,27 @@ _RUN = np.dtype(
 class Choices(NamedTuple):
     """The choices of a batch of positions, end to end."""
 
-    starts: NDArray[np.int64]
-    """Position i has the choices from starts[i] up to starts[i + 1]."""
+    offsets: NDArray[np.int64]
+    """Position i has the choices from offsets[i] up to offsets[i + 1]."""
     lines: NDArray[np.void]
-
-    @property
-    def mask(self) -> NDArray[np.bool_]:
-        """A row of MAX_CHOICES flags per position, one set for each choice that it has."""
-        return np.arange(MAX_CHOICES) < np.diff(self.starts)[:, None]
-
-    def best(self, logits: NDArray[np.floating]) -> NDArray[np.int64]:
-        """Each position's first choice of the highest logit. Every position must have one."""
-        return _best(self.starts, logits)
+    capped: NDArray[np.bool_]
+    """By position: whether it has more choices than were listed."""
 
 
-def list_choices(rules: Rules, positions: Positions) -> Choices:
-    starts = np.zeros(len(positions) + 1, np.int64)
-    lines = np.empty(len(positions) * MAX_CHOICES, LINE)
-    _list_all(rules.packed, positions, run_limit(rules), starts, lines)
-    return Choices(starts, lines[: starts[-1]])
+def list_choices(rules: Rules, positions: Positions, most: int) -> Choices:
+    offsets, capped = np.zeros(len(positions) + 1, np.int64), np.zeros(len(positions), bool)
+    lines, runs = np.empty(8 * len(positions), LINE), np.empty(_FIRST_RUNS, _RUN)
+    done, limit = 0, run_limit(rules)
+    while True:
+        done, out_of_runs = _list(
+            rules.packed, positions, done, limit, most, runs, offsets, lines, capped
+        )
+        if done == len(positions):
+            return Choices(offsets, lines[: offsets[-1]], capped)
+        if out_of_runs:
+            runs = np.empty(4 * len(runs), _RUN)
+        else:
+            lines = np.concatenate([lines.view(np.uint8)] * 2).view(LINE)
 
 
 @compiled
@@ -76,36 +78,44 @@ def follow(rules: Packed, position: Position, line: Record) -> None:
 
 
 @compiled
-def _best(starts: NDArray, logits: NDArray) -> NDArray[np.int64]:
-    best = starts[:-1].copy()
-    for row in range(len(best)):
-        for choice in range(starts[row], starts[row + 1]):
-            if logits[choice] > logits[best[row]]:
-                best[row] = choice
-    return best
-
-
-@compiled
-def _list_all(
-    packed: PackedArray, positions: Positions, limit: int, starts: NDArray, lines: NDArray
-) -> None:
+def _list(
+    packed: PackedArray,
+    positions: Positions,
+    first: int,
+    limit: int,
+    most: int,
+    runs: NDArray,
+    offsets: NDArray,
+    lines: NDArray,
+    capped: NDArray,
+) -> tuple[int, bool]:
+    """Go on until `runs` or `lines` is full. Gives the row reached, and whether it was `runs`."""
     rules = packed[0]
-    runs, mask = np.empty(_MAX_RUNS, _RUN), np.empty(rules.actions, np.int8)
-    ends = np.empty(MAX_CHOICES, np.int64)
-    for row in range(len(positions)):
-        position, count = positions[row], starts[row]
-        goes_on = engine.legal(rules, position, mask)
-        if goes_on and rules.family == engine.GOLF:
-            found = _pick_ends(position, runs, _grow_runs(rules, position, limit, runs), ends)
-            for end in range(found):
-                _write_line(runs, ends[end], lines[count])
-                count += 1
+    mask, ends = np.empty(rules.actions, np.int8), np.empty(max(len(runs), rules.actions), np.int64)
+    for row in range(first, len(positions)):
+        position, count, found = positions[row], offsets[row], 0
+        whole_turns = engine.legal(rules, position, mask) and rules.family == engine.GOLF
+        if whole_turns:
+            grown = _grow_runs(rules, position, limit, runs)
+            if grown == len(runs):
+                return row, True
+            found = _pick_ends(position, runs, grown, ends[: most + 1])
         else:
             for action in range(rules.actions):
-                if mask[action] and count - starts[row] < MAX_CHOICES:
-                    lines[count].length, lines[count].actions[0] = 1, action
-                    count += 1
-        starts[row + 1] = count
+                if mask[action]:
+                    ends[found] = action
+                    found += 1
+        capped[row], found = found > most, min(found, most)
+        if count + found > len(lines):
+            return row, False
+        for end in range(found):
+            line = lines[count + end]
+            if whole_turns:
+                _write_line(runs, ends[end], line)
+            else:
+                line.length, line.actions[0] = 1, ends[end]
+        offsets[row + 1] = count + found
+    return len(positions), False
 
 
 @compiled

@@ -1,4 +1,4 @@
-"""Describing the position that each choice leaves, from nothing but what the player knows."""
+"""The features of a position, made from nothing but what the player knows."""
 
 from functools import cache
 from types import ModuleType
@@ -8,58 +8,44 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kabal.agents.afterstates import golf_features, pyramid_features
-from kabal.agents.afterstates.choices import Choices, follow
 from kabal.agents.runs import new_stack
 from kabal.core.jit import compiled
-from kabal.games import engine
-from kabal.games.engine.position import POSITION, Positions
+from kabal.core.memory import Buffers
+from kabal.games.engine.position import Positions
 from kabal.games.layouts import Family, Layout
 from kabal.games.rules import PackedArray, Rules
 
-GOES_ON = -1
+VERSION = 1
+"""Saved weights name the features that they read, so a change to those is a new version."""
 
 _CONE = np.dtype([("over", np.int64), ("under", np.int64), ("right_under", np.int64)])
 
 
-class Left(NamedTuple):
-    """What each choice leaves."""
-
-    positions: Positions
-    ending: NDArray[np.int64]
-    """The cards left if the choice is sure to end the game, else GOES_ON."""
-
-
 class Features(NamedTuple):
     ranks: NDArray[np.float32]
-    """Shape (positions, ranks, numbers per rank)."""
+    """Shape (positions, ranks, features per rank)."""
     table: NDArray[np.float32]
-    """Shape (positions, numbers for the whole table)."""
+    """Shape (positions, features of the whole table)."""
 
 
 def feature_shape(family: Family) -> tuple[int, int, int]:
-    """The ranks, the numbers per rank, and the numbers for the whole table."""
+    """The ranks, the features per rank, and the features of the whole table."""
     module = _module(family)
     return module.RANKS, module.RANK_ROW.itemsize // 4, module.TABLE_ROW.itemsize // 4
 
 
-def positions_left(rules: Rules, known: Positions, choices: Choices) -> Left:
-    """`known` comes from observations, so a card that a choice turns up stays blank."""
-    left = Left(np.empty(len(choices.lines), POSITION), np.empty(len(choices.lines), np.int64))
-    _follow_all(rules.packed, known, choices.starts, choices.lines, *left)
-    return left
-
-
-def describe(rules: Rules, positions: Positions) -> Features:
-    family, count = rules.layout.family, len(positions)
+def encode_features(rules: Rules, positions: Positions, buffers: Buffers | None = None) -> Features:
+    """With `buffers`, the features last only until the next call."""
+    family, count, buffers = rules.layout.family, len(positions), buffers or Buffers()
     module, (rank_count, rank_width, table_width) = _module(family), feature_shape(family)
-    ranks = np.zeros((count, rank_count), module.RANK_ROW)
-    table = np.zeros(count, module.TABLE_ROW)
-    fill = _describe_golf if family == Family.GOLF else _describe_pyramid
-    fill(rules.packed, _cones(rules.layout), positions, ranks, table, _notes(rules).copy())
-    return Features(
-        ranks.view(np.float32).reshape(count, rank_count, rank_width),
-        table.view(np.float32).reshape(count, table_width),
-    )
+    ranks = buffers.take("ranks", (count, rank_count, rank_width), np.float32)
+    table = buffers.take("table", (count, table_width), np.float32)
+    ranks.fill(0)
+    table.fill(0)
+    rows = ranks.view(module.RANK_ROW)[..., 0], table.view(module.TABLE_ROW)[..., 0]
+    encode = _encode_golf if family == Family.GOLF else _encode_pyramid
+    encode(rules.packed, _cones(rules.layout), positions, *rows, _scratch(rules).copy())
+    return Features(ranks, table)
 
 
 def _module(family: Family) -> ModuleType:
@@ -67,8 +53,8 @@ def _module(family: Family) -> ModuleType:
 
 
 @cache
-def _notes(rules: Rules) -> NDArray[np.void]:
-    return _module(rules.layout.family).new_notes(rules)
+def _scratch(rules: Rules) -> NDArray[np.void]:
+    return _module(rules.layout.family).new_scratch(rules)
 
 
 @cache
@@ -84,48 +70,27 @@ def _cones(layout: Layout) -> NDArray[np.void]:
 
 
 @compiled
-def _follow_all(
-    packed: PackedArray,
-    known: Positions,
-    starts: NDArray,
-    lines: NDArray,
-    left: Positions,
-    ending: NDArray,
-) -> None:
-    rules = packed[0]
-    mask = np.empty(rules.actions, np.int8)
-    for row in range(len(known)):
-        all_seen = not known[row].unseen.any()
-        for choice in range(starts[row], starts[row + 1]):
-            left[choice] = known[row]
-            follow(rules, left[choice], lines[choice])
-            cards = engine.cards_left(rules, left[choice])
-            over = cards == 0 or (all_seen and not engine.legal(rules, left[choice], mask))
-            ending[choice] = cards if over else GOES_ON
-
-
-@compiled
-def _describe_golf(
+def _encode_golf(
     rules: PackedArray,
     cones: NDArray,
-    left: Positions,
+    positions: Positions,
     ranks: NDArray,
     table: NDArray,
-    notes: NDArray,
+    scratch: NDArray,
 ) -> None:
     stack = new_stack()
-    for i in range(len(left)):
-        golf_features.describe(rules[0], cones, left[i], ranks[i], table[i], notes[0], stack)
+    for i in range(len(positions)):
+        golf_features.encode(rules[0], cones, positions[i], ranks[i], table[i], scratch[0], stack)
 
 
 @compiled
-def _describe_pyramid(
+def _encode_pyramid(
     rules: PackedArray,
     cones: NDArray,
-    left: Positions,
+    positions: Positions,
     ranks: NDArray,
     table: NDArray,
-    notes: NDArray,
+    scratch: NDArray,
 ) -> None:
-    for i in range(len(left)):
-        pyramid_features.describe(rules[0], cones, left[i], ranks[i], table[i], notes[0])
+    for i in range(len(positions)):
+        pyramid_features.encode(rules[0], cones, positions[i], ranks[i], table[i], scratch[0])

@@ -1,6 +1,6 @@
 """How the policy sees a Golf-family position: a row of numbers for each rank.
 
-Every rank is described in the same terms, so one small network can read them all. A card needs
+Every rank is encoded in the same terms, so one small network can read them all. A card needs
 a neighbouring rank to be played on: its "leads" are the cards that could still do that for it.
 """
 
@@ -68,7 +68,7 @@ TABLE_ROW = np.dtype(
         }.items()
     ]
 )
-_NOTES = np.dtype(
+_SCRATCH = np.dtype(
     [
         ("next_rank", np.uint8, (16, 2)),  # by rank, the one below and the one above; 0 if none
         ("lead_rank", np.uint8, (16, 2)),  # the same, but 0 unless it may be played on
@@ -87,87 +87,87 @@ RANKS = KING
 _DOWN, _UP = 0, 1
 
 
-def new_notes(rules: Rules) -> NDArray[np.void]:
-    notes = np.zeros(1, _NOTES)
+def new_scratch(rules: Rules) -> NDArray[np.void]:
+    scratch = np.zeros(1, _SCRATCH)
     plays_on = rules.packed["plays_on"][0]
     for rank in range(ACE, KING + 1):
         for way, other in ((_DOWN, rank - 1), (_UP, rank + 1)):
             other = (other - 1) % KING + 1 if rules.kings == "wrap" else other % (KING + 1)
-            notes["next_rank"][0, rank, way] = other
-            notes["lead_rank"][0, rank, way] = other * (plays_on[other] >> rank & 1)
-    return notes
+            scratch["next_rank"][0, rank, way] = other
+            scratch["lead_rank"][0, rank, way] = other * (plays_on[other] >> rank & 1)
+    return scratch
 
 
 @compiled
-def describe(
+def encode(
     rules: Packed,
     cones: NDArray,
     position: Position,
     ranks: NDArray,
     table: Record,
-    notes: Record,
+    scratch: Record,
     stack: NDArray,
 ) -> None:
-    """Fill in `ranks` and `table`, which start as zeros. `notes` and `stack` are scratch."""
-    _count(rules, position, notes)
+    """Fill in `ranks` and `table`, which start as zeros."""
+    _count(rules, position, scratch)
     for rank in range(ACE, KING + 1):
-        _describe_counts(position, rank, ranks[rank - 1], notes)
-        _describe_cards(rules, cones, position, rank, ranks[rank - 1], notes)
+        _encode_counts(position, rank, ranks[rank - 1], scratch)
+        _encode_cards(rules, cones, position, rank, ranks[rank - 1], scratch)
         table.stranded = max(table.stranded, min(ranks[rank - 1].by_leads[0], 1))
-    _describe_risks(cones, position, ranks, notes)
-    _describe_spare_leads(ranks, notes, _UP)
-    _describe_spare_leads(ranks, notes, _DOWN)
-    _describe_runs(rules, position, ranks, table, notes, stack)
-    _describe_table(rules, position, table, notes)
+    _encode_risks(cones, position, ranks, scratch)
+    _encode_spare_leads(ranks, scratch, _UP)
+    _encode_spare_leads(ranks, scratch, _DOWN)
+    _encode_runs(rules, position, ranks, table, scratch, stack)
+    _encode_table(rules, position, table, scratch)
 
 
 @compiled
-def _count(rules: Packed, position: Position, notes: Record) -> None:
+def _count(rules: Packed, position: Position, scratch: Record) -> None:
     for rank in range(KING + 1):
-        notes.slots[rank], notes.to_come[rank] = 0, position.unseen[rank]
+        scratch.slots[rank], scratch.to_come[rank] = 0, position.unseen[rank]
     for slot in range(rules.slots):
-        notes.slots[known_rank(position.tableau[slot])] |= 1 << slot
+        scratch.slots[known_rank(position.tableau[slot])] |= 1 << slot
     for index in range(position.stock_size if rules.reveal else 0):
-        notes.to_come[known_rank(position.stock[index])] += 1
-    notes.face_down = notes.slots[0] & position.present
-    notes.slots[0] = notes.to_come[0] = 0
+        scratch.to_come[known_rank(position.stock[index])] += 1
+    scratch.face_down = scratch.slots[0] & position.present
+    scratch.slots[0] = scratch.to_come[0] = 0
     top = known_rank(waste_top(position, 0))
     for rank in range(KING + 1):
         on_waste = rank > 0 and rank == top
-        notes.supply[rank] = count_bits(notes.slots[rank]) + notes.to_come[rank] + on_waste
+        scratch.supply[rank] = count_bits(scratch.slots[rank]) + scratch.to_come[rank] + on_waste
 
 
 @compiled
-def _nearby(notes: Record, rank: int) -> tuple[int, int, int, int]:
-    below, above = notes.next_rank[rank, _DOWN], notes.next_rank[rank, _UP]
-    return notes.next_rank[below, _DOWN], below, above, notes.next_rank[above, _UP]
+def _nearby(scratch: Record, rank: int) -> tuple[int, int, int, int]:
+    below, above = scratch.next_rank[rank, _DOWN], scratch.next_rank[rank, _UP]
+    return scratch.next_rank[below, _DOWN], below, above, scratch.next_rank[above, _UP]
 
 
 @compiled
-def _describe_counts(position: Position, rank: int, row: Record, notes: Record) -> None:
-    nearby = _nearby(notes, rank)
+def _encode_counts(position: Position, rank: int, row: Record, scratch: Record) -> None:
+    nearby = _nearby(scratch, rank)
     for index in range(4):
-        row.in_tableau[index] = count_bits(notes.slots[rank]) > index
-        row.to_come[index] = notes.to_come[rank] > index
-        row.nearby_in_tableau[index] = count_bits(notes.slots[nearby[index]]) / 2
-        row.nearby_to_come[index] = notes.to_come[nearby[index]] / 2
+        row.in_tableau[index] = count_bits(scratch.slots[rank]) > index
+        row.to_come[index] = scratch.to_come[rank] > index
+        row.nearby_in_tableau[index] = count_bits(scratch.slots[nearby[index]]) / 2
+        row.nearby_to_come[index] = scratch.to_come[nearby[index]] / 2
     row.on_waste = rank == known_rank(waste_top(position, 0))
     row.next_in_stock = rank == known_rank(stock_top(position))
     for way in (_DOWN, _UP):
-        row.end_rank[way] = notes.lead_rank[rank, way] == 0
+        row.end_rank[way] = scratch.lead_rank[rank, way] == 0
     row.stock = position.stock_size * 0.1
     row.tableau = count_bits(position.present) * 0.05
 
 
 @compiled
-def _describe_cards(
-    rules: Packed, cones: NDArray, position: Position, rank: int, row: Record, notes: Record
+def _encode_cards(
+    rules: Packed, cones: NDArray, position: Position, rank: int, row: Record, scratch: Record
 ) -> None:
-    two_below, below, above, two_above = _nearby(notes, rank)
-    slots = notes.slots[rank]
-    two_away = notes.slots[two_below] | notes.slots[two_above]
-    kin = (notes.slots[below], notes.slots[above], slots, two_away)
-    low, high = notes.lead_rank[rank, _DOWN], notes.lead_rank[rank, _UP]
+    two_below, below, above, two_above = _nearby(scratch, rank)
+    slots = scratch.slots[rank]
+    two_away = scratch.slots[two_below] | scratch.slots[two_above]
+    kin = (scratch.slots[below], scratch.slots[above], slots, two_away)
+    low, high = scratch.lead_rank[rank, _DOWN], scratch.lead_rank[rank, _UP]
     while slots:
         slot = np.uint64(lowest_bit(slots))
         slots &= slots - 1
@@ -180,15 +180,15 @@ def _describe_cards(
             row.anywhere_over[index] += np.float32(count_bits(over & kin[index]))
             row.right_under[index] += np.float32(count_bits(cone.right_under & kin[index]))
             row.anywhere_under[index] += np.float32(count_bits(under & kin[index]))
-        buried = under & (notes.slots[low] | notes.slots[high])
-        leads = notes.supply[low] + notes.supply[high] - count_bits(buried)
+        buried = under & (scratch.slots[low] | scratch.slots[high])
+        leads = scratch.supply[low] + scratch.supply[high] - count_bits(buried)
         row.by_leads[min(leads, 3)] += np.float32(leads < 4)
-        notes.risk[slot] = count_bits(notes.slots[rank]) / (2 + 2 * leads)
+        scratch.risk[slot] = count_bits(scratch.slots[rank]) / (2 + 2 * leads)
 
 
 @compiled
-def _describe_risks(cones: NDArray, position: Position, ranks: NDArray, notes: Record) -> None:
-    slots = in_view = position.present & ~notes.face_down
+def _encode_risks(cones: NDArray, position: Position, ranks: NDArray, scratch: Record) -> None:
+    slots = in_view = position.present & ~scratch.face_down
     while slots:
         slot = np.uint64(lowest_bit(slots))
         slots &= slots - 1
@@ -196,31 +196,31 @@ def _describe_risks(cones: NDArray, position: Position, ranks: NDArray, notes: R
         while over:
             cover = np.uint64(lowest_bit(over))
             over &= over - 1
-            row.risk_over += notes.risk[cover]
-            ranks[known_rank(position.tableau[cover]) - 1].risk_under += notes.risk[slot]
+            row.risk_over += scratch.risk[cover]
+            ranks[known_rank(position.tableau[cover]) - 1].risk_under += scratch.risk[slot]
 
 
 @compiled
-def _describe_spare_leads(ranks: NDArray, notes: Record, way: int) -> None:
+def _encode_spare_leads(ranks: NDArray, scratch: Record, way: int) -> None:
     """Hand out leads rank by rank from one end, and note what each rank has to spare."""
     for rank in range(KING + 1):
-        notes.spare[rank] = notes.supply[rank]
+        scratch.spare[rank] = scratch.supply[rank]
     for step in range(KING):
         rank = ACE + step if way == _UP else KING - step
-        behind, ahead = notes.lead_rank[rank, 1 - way], notes.lead_rank[rank, way]
-        needed = count_bits(notes.slots[rank])
-        spare = notes.spare[behind] + notes.spare[ahead] - needed
-        notes.spare[ahead] = max(0, min(spare, notes.spare[ahead]))
+        behind, ahead = scratch.lead_rank[rank, 1 - way], scratch.lead_rank[rank, way]
+        needed = count_bits(scratch.slots[rank])
+        spare = scratch.spare[behind] + scratch.spare[ahead] - needed
+        scratch.spare[ahead] = max(0, min(spare, scratch.spare[ahead]))
         ranks[rank - 1].spare_leads[way] = 2 * (needed > 0) / (2 + max(spare, -1))
 
 
 @compiled
-def _describe_runs(
+def _encode_runs(
     rules: Packed,
     position: Position,
     ranks: NDArray,
     table: Record,
-    notes: Record,
+    scratch: Record,
     stack: NDArray,
 ) -> None:
     # With no stock the look-ahead is spent on the choice itself, so only free cards are noted.
@@ -235,25 +235,25 @@ def _describe_runs(
                 ranks[rank - 1].starts_run = max(ranks[rank - 1].starts_run, run)
     to_come = 0
     for rank in range(ACE, KING + 1):
-        to_come += notes.to_come[rank]
+        to_come += scratch.to_come[rank]
     for rank in range(ACE, KING + 1):
         row = ranks[rank - 1]
         for way in (_DOWN, _UP):
-            played = notes.next_rank[rank, way]
+            played = scratch.next_rank[rank, way]
             if rules.plays_on[rank] >> played & 1:
                 row.run = max(row.run, ranks[played - 1].starts_run)
-        row.likely_run = 4 * row.run * notes.to_come[rank] / max(to_come, 1)
+        row.likely_run = 4 * row.run * scratch.to_come[rank] / max(to_come, 1)
         table.mean_run += row.likely_run / 2
 
 
 @compiled
-def _describe_table(rules: Packed, position: Position, table: Record, notes: Record) -> None:
+def _encode_table(rules: Packed, position: Position, table: Record, scratch: Record) -> None:
     for index in range(len(table.stock)):
         table.stock[index] = position.stock_size > max(index, 2 * index - 3)
     left = count_bits(position.present)
     table.tableau = left / 10
     table.tableau_per_draw = left / (position.stock_size + 2) / 2
-    table.face_down = count_bits(notes.face_down) / 10
+    table.face_down = count_bits(scratch.face_down) / 10
     for lane in range(rules.lanes):
         table.lanes_by_height[min(count_bits(position.present & rules.lane_slots[lane]), 5)] += 0.5
     table.must_draw = known_rank(waste_top(position, 0)) == 0

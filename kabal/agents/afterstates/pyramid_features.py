@@ -1,6 +1,6 @@
 """How the policy sees a Pyramid-family position: a row of numbers for each rank below the king.
 
-Every rank is described in the same terms, so one small network can read them all. A tableau
+Every rank is encoded in the same terms, so one small network can read them all. A tableau
 card's partners are the cards that could still pair with it: not those over or under it.
 """
 
@@ -73,7 +73,7 @@ TABLE_ROW = np.dtype(
         }.items()
     ]
 )
-_NOTES = np.dtype(
+_SCRATCH = np.dtype(
     [
         ("slots", np.int64, 16),  # by rank
         ("in_stock", np.int64, 16),
@@ -89,62 +89,62 @@ _BY_CARDS_OVER = np.searchsorted([1, 2, 3, 5, 9, 15], np.arange(64), side="right
 _BY_CARDS_UNDER = np.searchsorted([1, 3, 7, 12], np.arange(64), side="right")
 
 
-def new_notes(_rules: Rules) -> NDArray[np.void]:
-    return np.zeros(1, _NOTES)
+def new_scratch(_rules: Rules) -> NDArray[np.void]:
+    return np.zeros(1, _SCRATCH)
 
 
 @compiled
-def describe(
+def encode(
     rules: Packed,
     cones: NDArray,
     position: Position,
     ranks: NDArray,
     table: Record,
-    notes: Record,
+    scratch: Record,
 ) -> None:
-    """Fill in `ranks` and `table`, which start as zeros. `notes` is scratch."""
-    _count(rules, position, notes)
-    _describe_table(rules, position, table, notes)
+    """Fill in `ranks` and `table`, which start as zeros."""
+    _count(rules, position, scratch)
+    _encode_table(rules, position, table, scratch)
     for rank in range(ACE, KING):
         row = ranks[rank - 1]
-        _describe_counts(position, rank, row, table, notes)
-        _describe_cards(rules, cones, position, rank, row, notes)
+        _encode_counts(position, rank, row, table, scratch)
+        _encode_cards(rules, cones, position, rank, row, scratch)
         table.stranded = max(table.stranded, row.spare_partners[0])
     for rank in range(ACE, KING):
-        _describe_risks(cones, rank, ranks, notes)
-    _describe_piles(rules, position, ranks)
+        _encode_risks(cones, rank, ranks, scratch)
+    _encode_piles(rules, position, ranks)
     if table.passes_left[0]:
-        _describe_next_pass(rules, position, ranks, notes)
+        _encode_next_pass(rules, position, ranks, scratch)
 
 
 @compiled
-def _count(rules: Packed, position: Position, notes: Record) -> None:
+def _count(rules: Packed, position: Position, scratch: Record) -> None:
     for rank in range(KING + 1):
-        notes.slots[rank] = notes.in_waste[rank] = 0
-        notes.in_stock[rank] = position.unseen[rank]
+        scratch.slots[rank] = scratch.in_waste[rank] = 0
+        scratch.in_stock[rank] = position.unseen[rank]
     for slot in range(rules.slots):
-        notes.slots[position.tableau[slot] & RANK] |= 1 << slot
+        scratch.slots[position.tableau[slot] & RANK] |= 1 << slot
     for index in range(position.stock_size):
-        notes.in_stock[known_rank(position.stock[index])] += 1
+        scratch.in_stock[known_rank(position.stock[index])] += 1
     for pile in range(rules.wastes):
         for index in range(position.waste_size[pile]):
-            notes.in_waste[known_rank(position.waste[pile, index])] += 1
+            scratch.in_waste[known_rank(position.waste[pile, index])] += 1
 
 
 @compiled
-def _describe_counts(
-    position: Position, rank: int, row: Record, table: Record, notes: Record
+def _encode_counts(
+    position: Position, rank: int, row: Record, table: Record, scratch: Record
 ) -> None:
-    _tally(row.in_tableau, count_bits(notes.slots[rank]))
-    _tally(row.in_stock, notes.in_stock[rank])
-    _tally(row.in_waste, notes.in_waste[rank])
+    _thermometer(row.in_tableau, count_bits(scratch.slots[rank]))
+    _thermometer(row.in_stock, scratch.in_stock[rank])
+    _thermometer(row.in_waste, scratch.in_waste[rank])
     row.unseen = position.unseen[rank] / 2
     row.passes_left[0], row.passes_left[1] = table.passes_left[0], table.passes_left[1]
     row.stock, row.tableau = table.stock, table.tableau
 
 
 @compiled
-def _tally(cells: NDArray, count: int) -> None:
+def _thermometer(cells: NDArray, count: int) -> None:
     last = len(cells) - 1
     for index in range(last):
         cells[index] = count > index
@@ -152,12 +152,12 @@ def _tally(cells: NDArray, count: int) -> None:
 
 
 @compiled
-def _describe_cards(
-    rules: Packed, cones: NDArray, position: Position, rank: int, row: Record, notes: Record
+def _encode_cards(
+    rules: Packed, cones: NDArray, position: Position, rank: int, row: Record, scratch: Record
 ) -> None:
-    present, mates = position.present, notes.slots[KING - rank]
-    in_piles = notes.in_stock[KING - rank] + notes.in_waste[KING - rank]
-    slots, alone, reached = notes.slots[rank], 0, 0
+    present, mates = position.present, scratch.slots[KING - rank]
+    in_piles = scratch.in_stock[KING - rank] + scratch.in_waste[KING - rank]
+    slots, alone, reached = scratch.slots[rank], 0, 0
     while slots:
         slot = highest_bit(slots)
         slots ^= 1 << slot
@@ -165,7 +165,7 @@ def _describe_cards(
         over, under = present & cone.over, present & cone.under
         row.by_cards_over[_BY_CARDS_OVER[count_bits(over)]] += 1
         row.by_cards_under[_BY_CARDS_UNDER[count_bits(under)]] += 1
-        row.over_own_rank += count_bits(under & notes.slots[rank]) / 2
+        row.over_own_rank += count_bits(under & scratch.slots[rank]) / 2
         row.over_partner += count_bits(under & mates) / 2
         if over == 0:
             row.free_covering += count_bits(under) / 10
@@ -185,13 +185,13 @@ def _describe_cards(
             alone += count == 0
             reached |= partners
 
-    needed = count_bits(notes.slots[rank] & rules.goal_slots)
+    needed = count_bits(scratch.slots[rank] & rules.goal_slots)
     needs_pile = max(alone, needed - count_bits(reached))
     spare = in_piles - needs_pile
-    _tally(row.needs_pile, needs_pile)
+    _thermometer(row.needs_pile, needs_pile)
     if needed and spare < 2:
         row.spare_partners[max(spare, -1) + 1] = 1
-    notes.risk[rank] = (1 + needs_pile) / (2 + max(spare, 0))
+    scratch.risk[rank] = (1 + needs_pile) / (2 + max(spare, 0))
 
 
 @compiled
@@ -205,20 +205,20 @@ def _held_down(rules: Packed, present: int, slot: int, covered: int) -> int:
 
 
 @compiled
-def _describe_risks(cones: NDArray, rank: int, ranks: NDArray, notes: Record) -> None:
-    slots, over = notes.slots[rank], 0
+def _encode_risks(cones: NDArray, rank: int, ranks: NDArray, scratch: Record) -> None:
+    slots, over = scratch.slots[rank], 0
     while slots:
         slot = highest_bit(slots)
         slots ^= 1 << slot
         over |= cones[slot].over
     for other in range(ACE, KING):
-        covers = count_bits(over & notes.slots[other]) / 6
-        ranks[rank - 1].risk_over += covers * notes.risk[other]
-        ranks[other - 1].risk_under += covers * notes.risk[rank]
+        covers = count_bits(over & scratch.slots[other]) / 6
+        ranks[rank - 1].risk_over += covers * scratch.risk[other]
+        ranks[other - 1].risk_under += covers * scratch.risk[rank]
 
 
 @compiled
-def _describe_piles(rules: Packed, position: Position, ranks: NDArray) -> None:
+def _encode_piles(rules: Packed, position: Position, ranks: NDArray) -> None:
     for pile in range(rules.wastes):
         size = position.waste_size[pile]
         for depth in range(size):
@@ -247,27 +247,27 @@ def _shows(rules: Packed, depth: int, size: int) -> bool:
 
 
 @compiled
-def _describe_next_pass(rules: Packed, position: Position, ranks: NDArray, notes: Record) -> None:
+def _encode_next_pass(rules: Packed, position: Position, ranks: NDArray, scratch: Record) -> None:
     count = 0
     for pile in range(rules.wastes - 1, -1, -1):
         for index in range(position.waste_size[pile]):
-            notes.next_pass[count] = known_rank(position.waste[pile, index])
+            scratch.next_pass[count] = known_rank(position.waste[pile, index])
             count += 1
         for index in range(position.stock_size - 1 - pile, -1, -rules.wastes):
-            notes.next_pass[count] = known_rank(position.stock[index])
+            scratch.next_pass[count] = known_rank(position.stock[index])
             count += 1
     for place in range(count):
-        rank = notes.next_pass[place]
+        rank = scratch.next_pass[place]
         if ACE <= rank < KING:
             row = ranks[rank - 1]
             row.shows_next_pass += _shows(rules, place, count)
             row.next_pass_place[0] = max(row.next_pass_place[0], 1 - place / count)
             row.next_pass_place[1] = (place + 1) / count
-            row.beside_partner += place > 0 and notes.next_pass[place - 1] == KING - rank
+            row.beside_partner += place > 0 and scratch.next_pass[place - 1] == KING - rank
 
 
 @compiled
-def _describe_table(rules: Packed, position: Position, table: Record, notes: Record) -> None:
+def _encode_table(rules: Packed, position: Position, table: Record, scratch: Record) -> None:
     unlimited = rules.passes == UNLIMITED
     passes_left = 3 if unlimited else rules.passes - 1 - position.passes_done
     stock, waste = position.stock_size, waste_count(position)
@@ -286,9 +286,9 @@ def _describe_table(rules: Packed, position: Position, table: Record, notes: Rec
         table.lanes_by_height[min((count_bits(slots) + 1) // 2, 3)] += 1 / 4
         if slots and position.present & rules.covered_by[highest_bit(slots)] == 0:
             table.free += 1 / 4
-            table.kings_free += notes.slots[KING] >> highest_bit(slots) & 1
-    table.kings_in_tableau = count_bits(notes.slots[KING]) / 2
-    table.kings_in_piles = (notes.in_stock[KING] + notes.in_waste[KING]) / 2
+            table.kings_free += scratch.slots[KING] >> highest_bit(slots) & 1
+    table.kings_in_tableau = count_bits(scratch.slots[KING]) / 2
+    table.kings_in_piles = (scratch.in_stock[KING] + scratch.in_waste[KING]) / 2
     table.king_on_top = rules.stock_live and known_rank(stock_top(position)) == KING
     for pile in range(rules.wastes):
         table.king_on_top += known_rank(waste_top(position, pile)) == KING

@@ -1,89 +1,123 @@
-"""`ppo`: the trained network alone. It weighs the position that each of its choices leaves."""
+"""`ppo`: the trained network alone. It scores the afterstate of each of its choices."""
 
+import threading
 import warnings
-from itertools import pairwise
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from kabal.agents.afterstates.choices import Choices, list_choices
-from kabal.agents.afterstates.features import GOES_ON, describe, positions_left
-from kabal.agents.ppo.cache import Memory
-from kabal.agents.ppo.network import CONSOLATION, ending_odds, head, preferences, summarise
+from kabal.agents.afterstates.features import Features, encode_features
+from kabal.agents.afterstates.listing import Afterstates
+from kabal.agents.custom import NetworkSpec, network_factory
+from kabal.agents.ppo.cache import ValueCache
+from kabal.agents.ppo.network import Shape, forward, logits_of
+from kabal.agents.ppo.objective import Objective
 from kabal.agents.ppo.weights import Trained, load_weights
 from kabal.core.errors import InputError
+from kabal.core.memory import Buffers
 from kabal.games.actions import action_sources
 from kabal.games.catalogue import title
 from kabal.games.engine.batch import Actions, decode_observations, outcomes
+from kabal.games.engine.checks import checked_masks, checked_observations
 from kabal.games.engine.observation import Observations, observation_slices
-from kabal.games.engine.position import Mask, Positions
 from kabal.games.layouts import Family
 from kabal.games.rules import Rules
 
-_SLICE = 256  # positions at a time, so that the network's working stays in the cache
-_WORKING_BYTES = 16 * 2**20
+SLICE = 256
+"""Afterstates at a time, so that the network's working stays in the cache."""
 
 Floats = NDArray[np.floating]
+Forward = Callable[[Features, Observations], Floats]
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.buffers = Buffers()
+
+
+_thread = _PerThread()
 
 
 class TrainedAgent:
-    """Makes the first move of its best choice. It uses no randomness."""
+    """Makes the first move of its best choice. It uses no randomness.
 
-    def __init__(self, rules: Rules, trained: Trained) -> None:
-        self.rules, self.trained = rules, trained
-        # Each card of a run is a move, and each of those moves weighs the same ends again.
-        self._memory = Memory(rules) if rules.layout.family == Family.GOLF else None
-        # glibc hands freed memory back to the system, and faulting it in again for every slice
-        # doubles the time. Once it has seen a block this large freed, it keeps that much at hand.
-        np.empty(_WORKING_BYTES, np.uint8)
+    A user's network comes as `own_forward`. The shipped architecture needs only the weights.
+    """
 
-    def __call__(self, observations: Observations, masks: Mask) -> Actions:
-        legal = np.asarray(masks) != 0
-        actions = legal.argmax(1)
-        open_rows = np.flatnonzero(legal.sum(1) > 1)
-        known = decode_observations(self.rules, np.asarray(observations)[open_rows])
-        choices, logits, _ = self._weigh(known)
-        actions[open_rows] = choices.lines["actions"][choices.best(logits), 0]
+    def __init__(self, rules: Rules, trained: Trained, own_forward: Forward | None = None) -> None:
+        self.rules, self.trained, self._own_forward = rules, trained, own_forward
+        self._objective = Objective(rules, trained.objective)
+        repeats_itself = rules.layout.family == Family.GOLF and own_forward is None
+        self._cache = ValueCache(rules.layout) if repeats_itself else None
+
+    def __call__(self, observations: ArrayLike, masks: ArrayLike) -> Actions:
+        observations = checked_observations(self.rules, observations)
+        legal = checked_masks(self.rules, masks, len(observations))
+        actions, open_rows = legal.argmax(1), np.flatnonzero(legal.sum(1) > 1)
+        after = Afterstates(self.rules, observations[open_rows])
+        best = after.best(self._score(after.cells)[:, 1])
+        actions[open_rows[best >= 0]] = after.first_actions[best[best >= 0]]
         return actions
 
-    def explain(self, observations: Observations, masks: Mask) -> tuple[Floats, Floats]:
-        """A move's probability is the sum over the choices that start with it."""
-        known = decode_observations(self.rules, observations)
-        choices, logits, odds = self._weigh(known)
-        probabilities = np.zeros(np.shape(masks))
-        chances = (outcomes(self.rules, known).cards_left == 0).astype(float)
-        for row, (first, end) in enumerate(pairwise(choices.starts)):
-            if first < end:
-                best = first + logits[first:end].argmax()
-                shares = np.exp(logits[first:end] - logits[best], dtype=float)
-                moves = choices.lines["actions"][first:end, 0]
-                np.add.at(probabilities[row], moves, shares / shares.sum())
-                chances[row] = (1 + np.tanh(odds[best] / 2)) / 2
-        return probabilities, chances
+    def explain(self, observations: ArrayLike, masks: ArrayLike) -> tuple[Floats, Floats | None]:
+        """A move's probability is the sum over the choices that start with it.
 
-    def _weigh(self, known: Positions) -> tuple[Choices, Floats, Floats]:
-        """Each choice's logit, and the critic's log-odds for it."""
-        choices = list_choices(self.rules, known)
-        left, ending = positions_left(self.rules, known, choices)
-        heads = self._memory.recall(left, self._heads) if self._memory else self._heads(left)
-        critic, actor = heads.T
-        sure = ending_odds(self.rules.layout, ending, CONSOLATION)
-        odds: Floats = np.where(ending == GOES_ON, critic, sure)
-        return choices, preferences(np, self.trained.weights, odds, actor), odds
+        A network that was trained for the score has no win probability to give.
+        """
+        observations = checked_observations(self.rules, observations)
+        probabilities = np.zeros(checked_masks(self.rules, masks, len(observations)).shape)
+        after = Afterstates(self.rules, observations)
+        value_logits, policy_logits = self._score(after.cells).T
+        best = after.best(policy_logits)
+        shares = np.exp(policy_logits - policy_logits[best[after.owners]], dtype=float)
+        shares /= np.bincount(after.owners, shares)[after.owners]
+        np.add.at(probabilities, (after.owners, after.first_actions), shares)
+        left = outcomes(self.rules, decode_observations(self.rules, observations)).cards_left
+        estimates = (left == 0).astype(float)
+        estimates[best >= 0] = _sigmoid(value_logits[best[best >= 0]])
+        return probabilities, estimates if self.trained.objective == "win" else None
 
-    def _heads(self, positions: Positions) -> Floats:
-        """A row per position: what the critic says, and what the actor says."""
-        shape, weights = self.trained.shape, self.trained.weights
-        heads = np.empty((len(positions), 2), np.float32)
-        for first in range(0, len(positions), _SLICE):
-            part = slice(first, first + _SLICE)
-            summary = summarise(np, shape, weights, *describe(self.rules, positions[part]))
-            heads[part] = np.transpose([head(weights, n, summary) for n in ("critic", "actor")])
-        return heads
+    def values(self, cells: ArrayLike) -> Floats:
+        """The reward that it expects, from 0 to 1, for afterstates' cells or for finished games."""
+        return _sigmoid(self._ask(checked_observations(self.rules, cells, afterstates=True))[:, 0])
+
+    def _score(self, cells: Observations) -> Floats:
+        return self._cache.get(cells, self._ask) if self._cache else self._ask(cells)
+
+    def _ask(self, cells: Observations) -> Floats:
+        """A row per afterstate: its value logit and its policy logit."""
+        positions, heads = (
+            decode_observations(self.rules, cells),
+            np.empty((len(cells), 2), np.float32),
+        )
+        for first in range(0, len(cells), SLICE):
+            part = slice(first, first + SLICE)
+            heads[part] = self._forward(
+                encode_features(self.rules, positions[part], _thread.buffers), cells[part]
+            )
+        known, sharpness = (
+            self._objective.known_logits(positions),
+            np.exp(self.trained.log_sharpness),
+        )
+        return np.column_stack(logits_of(np, heads, known, sharpness))
+
+    def _forward(self, features: Features, cells: Observations) -> Floats:
+        if self._own_forward:
+            return self._own_forward(features, cells)
+        assert isinstance(self.trained.network, Shape)
+        return forward(self.trained.network, self.trained.weights, features, _thread.buffers)
 
 
-def trained_agent(name: str, folder: Path, rules: Rules) -> TrainedAgent:
+def _sigmoid(logits: Floats) -> Floats:
+    return (1 + np.tanh(logits.astype(float) / 2)) / 2
+
+
+def trained_agent(
+    name: str, folder: Path, rules: Rules, network: NetworkSpec | None
+) -> TrainedAgent:
+    """`network` is used only if the weights are not of the shipped architecture."""
     trained = load_weights(folder)
     ours, theirs = rules.layout, trained.rules.layout
     fits = observation_slices(ours) == observation_slices(theirs)
@@ -95,4 +129,15 @@ def trained_agent(name: str, folder: Path, rules: Rules) -> TrainedAgent:
     if trained.rules != rules:
         message = f"{name} was trained on {title(trained.rules)}, not {title(rules)}"
         warnings.warn(message, stacklevel=2)
-    return TrainedAgent(rules, trained)
+    if isinstance(trained.network, Shape):
+        return TrainedAgent(rules, trained)
+    if network is None:
+        raise InputError(
+            f"{name} was trained with a network of its own, {trained.network!r}; "
+            "name it again with --network module:callable, or network= in Python"
+        )
+    from kabal.agents.ppo.module import Network
+
+    module = Network(*network_factory(network), ours.family)
+    module.load_arrays(trained.weights, name)
+    return TrainedAgent(rules, trained, module.play)

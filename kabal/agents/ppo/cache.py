@@ -1,58 +1,41 @@
-"""The network's answers for the last batch of Golf-family positions, to spare asking again."""
+"""The network's answers for the last batch of Golf-family afterstates, to spare asking again.
+
+Each card of a run is a move, and each of those moves scores the same afterstates once more.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kabal.core.jit import compiled
-from kabal.core.keys import Keys, derive
-from kabal.games.cards import KING
-from kabal.games.engine.position import Positions, waste_top
-from kabal.games.rules import PackedArray, Rules
+from kabal.core.keys import Keys, keys_from
+from kabal.games.engine.observation import Observations, observation_size, observation_slices
+from kabal.games.layouts import Layout
 
 Answers = NDArray[np.floating]
 
 
-class Memory:
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
+class ValueCache:
+    def __init__(self, layout: Layout) -> None:
         self._last: tuple[Keys, Answers] | None = None
+        # An afterstate's key is a weighted sum of its cells, less those that no feature reads.
+        self._weights, slices = (
+            keys_from(np.arange(observation_size(layout))),
+            observation_slices(layout),
+        )
+        self._weights[slices["waste"]][1:] = self._weights[slices["removed"]] = 0
 
-    def recall(self, positions: Positions, ask: Callable[[Positions], Answers]) -> Answers:
-        """`ask(positions)`, a row per position, asking only about those that are new."""
-        keys = _fingerprints(self.rules.packed, positions)
+    def get(self, cells: Observations, ask: Callable[[Observations], Answers]) -> Answers:
+        """`ask(cells)`, a row per afterstate, asking only about those that are new."""
+        keys = np.einsum("nc,c->n", cells.view(np.uint16), self._weights)
         if self._last is None:
-            answers = ask(positions)
+            answers = ask(cells)
         else:
             known, their_answers = self._last
             nearest = np.searchsorted(known[:-1], keys)
             answers, new = their_answers[nearest], np.flatnonzero(known[nearest] != keys)
-            answers[new] = ask(positions.take(new))
+            answers[new] = ask(cells[new])
         if len(keys):
             order = keys.argsort()
             self._last = keys[order], answers[order]
         return answers
-
-
-@compiled
-def _fingerprints(rules: PackedArray, positions: Positions) -> Keys:
-    """Of all that bears on the rest of a game, which is everything but the buried waste."""
-    keys = np.empty(len(positions), np.uint64)
-    for row in range(len(positions)):
-        position = positions[row]
-        key = derive(np.uint64(waste_top(position, 0)), np.int64(position.stock_size))
-        for slot in range(rules[0].slots):
-            key = _mixed(key, position.tableau[slot])
-        for index in range(position.stock_size):
-            key = _mixed(key, position.stock[index])
-        for rank in range(1, KING + 1):
-            key = _mixed(key, position.unseen[rank])
-        keys[row] = key
-    return keys
-
-
-@compiled
-def _mixed(key: np.uint64, byte: int) -> np.uint64:
-    key = (key ^ np.uint64(byte)) * np.uint64(0x9E3779B97F4A7C15)
-    return key ^ key >> np.uint64(32)

@@ -1,12 +1,11 @@
-"""The network: from the description of a position to the win probability it.
+"""The shipped architecture: from an afterstate's features to its value logit and a policy logit.
 
 One small layer reads each rank's row. Mixing layers then let each rank see the ranks that it
-plays with (its two neighbours in Golf, its partner in Pyramid). The ranks are summed, and a
-short stack turns the sum into two numbers: the critic's log-odds, and the actor's correction.
+plays with (its two neighbours in Golf, its partner in Pyramid). The ranks are summed, and a short
+stack turns the sum into the two logits.
 
-It is written once, for NumPy and torch alike. Training runs it in torch. Play runs it in NumPy,
-which spares the import of torch and, multiplying one position at a time, gives the same bits
-whatever the batch.
+This is the form for play, in NumPy, which spares the import of torch and, multiplying one position
+at a time, gives the same bits whatever the batch. `kabal.train.ppo.network` is its twin in torch.
 """
 
 from dataclasses import dataclass
@@ -16,18 +15,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kabal.agents.afterstates.features import feature_shape
-from kabal.games.layouts import Family, Layout
+from kabal.agents.afterstates.features import Features, feature_shape
+from kabal.core.memory import Buffers
+from kabal.games.layouts import Family
 
 Array = Any
 """A NumPy array or a torch tensor."""
 Weights = dict[str, Array]
+Floats = NDArray[np.float32]
 
-CONSOLATION = 0.01
-"""The most that a loss is worth. It keeps the policy clearing cards once the win is gone."""
+SUM_SCALE = 0.3
+"""Brings a sum over the ranks back to about the size of one."""
 _SUMMARY = 32
-_SUM_SCALE = 0.3  # brings a sum over the ranks back to about the size of one
-_SURE = 15.0  # the log-odds of a certain win
 
 
 @dataclass(frozen=True)
@@ -38,10 +37,11 @@ class Shape:
     depth: int
     """Mixing layers."""
 
-    def tensors(self) -> dict[str, tuple[int, ...]]:
+    def layers(self) -> dict[str, tuple[int, int]]:
+        """Each dense layer's inputs and outputs."""
         _, rank_inputs, table_inputs = feature_shape(self.family)
         seen = 3 if self.family == Family.GOLF else 2
-        layers = {
+        return {
             "rank": (rank_inputs, self.width),
             **{f"mix{index}": (seen * self.width, self.width) for index in range(self.depth)},
             "table": (self.width + table_inputs, 2 * self.width),
@@ -49,54 +49,47 @@ class Shape:
             "critic": (_SUMMARY, 1),
             "actor": (_SUMMARY, 1),
         }
-        shapes: dict[str, tuple[int, ...]] = {"log_sharpness": (1,)}
-        for name, (inputs, outputs) in layers.items():
+
+    def tensors(self) -> dict[str, tuple[int, ...]]:
+        shapes: dict[str, tuple[int, ...]] = {}
+        for name, (inputs, outputs) in self.layers().items():
             shapes |= {f"{name}.weight": (inputs, outputs), f"{name}.bias": (outputs,)}
         return shapes
 
 
-def summarise(xp: ModuleType, shape: Shape, weights: Weights, ranks: Array, table: Array) -> Array:
-    """What both heads read, of shape (positions, 1, units). `xp` is numpy or torch."""
-    units = _layer(xp, weights, "rank", ranks)
-    for index in range(shape.depth):
-        if shape.family == Family.GOLF:
-            seen = [xp.roll(units, 1, 1), units, xp.roll(units, -1, 1)]
-        else:
-            seen = [units, xp.flip(units, (1,))]
-        mixed = _layer(xp, weights, f"mix{index}", xp.concatenate(seen, 2))
-        units = units + mixed if index else mixed
-    whole = xp.concatenate([xp.einsum("nru->nu", units) * _SUM_SCALE, table], 1)[:, None]
-    return _layer(xp, weights, "summary", _layer(xp, weights, "table", whole))
+def logits_of(xp: ModuleType, heads: Array, known: Array, sharpness: Array) -> tuple[Array, Array]:
+    """Any network's value logits and policy logits, in training and in play.
+
+    `heads` is its output, and `known` replaces its value where that is not NaN. The policy prefers
+    afterstates of high value, and the network's own policy logit corrects that.
+    """
+    value_logits = xp.where(xp.isnan(known), heads[:, 0], known)
+    return value_logits, sharpness * value_logits + heads[:, 1]
 
 
-def head(weights: Weights, name: str, summary: Array) -> Array:
-    return (summary @ weights[f"{name}.weight"] + weights[f"{name}.bias"])[:, 0, 0]
+def forward(shape: Shape, weights: Weights, features: Features, buffers: Buffers) -> Floats:
+    """The two heads' outputs, of shape (positions, 2)."""
 
-
-def preferences(xp: ModuleType, weights: Weights, odds: Array, correction: Array) -> Array:
-    """The policy's logits: the critic's log-odds, sharpened, plus the actor's correction."""
-    return xp.exp(weights["log_sharpness"]) * odds + correction
-
-
-def worth(layout: Layout, cards_left: NDArray[np.int64], consolation: float) -> NDArray[np.float64]:
-    """What a finished game is worth: 1 for a win, and for a loss less with each card left."""
-    return np.where(cards_left == 0, 1.0, consolation * np.exp(-8.5 * cards_left / layout.cards))
-
-
-def ending_odds(
-    layout: Layout, cards_left: NDArray[np.int64], consolation: float
-) -> NDArray[np.float32]:
-    """`worth` as log-odds, to stand in for the critic where a choice is sure to end the game."""
-    loss = worth(layout, np.maximum(cards_left, 1), consolation)
-    return np.where(cards_left == 0, _SURE, np.log(loss / (1 - loss))).astype(np.float32)
-
-
-def _layer(xp: ModuleType, weights: Weights, name: str, inputs: Array) -> Array:
-    weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
-    if xp is np:
+    def dense(name: str, inputs: Floats) -> Floats:
+        bias = weights[f"{name}.bias"]
+        units = buffers.take(f"{name} units", (*inputs.shape[:2], len(bias)), np.float32)
+        np.matmul(inputs, weights[f"{name}.weight"], out=units)
         # NumPy's loops are fastest when they span a whole position, not one rank or one number.
-        units = inputs @ weight
         zeros = np.zeros(units.shape[1:], np.float32)
         units += bias + zeros
         return np.maximum(units, zeros, out=units)
-    return xp.addmm(bias, inputs.flatten(0, 1), weight).relu_().unflatten(0, inputs.shape[:2])
+
+    units = dense("rank", features.ranks)
+    count, ranks, width = units.shape
+    own = np.arange(ranks)
+    golf = shape.family == Family.GOLF
+    mates = np.column_stack([np.roll(own, 1), own, np.roll(own, -1)] if golf else [own, own[::-1]])
+    for index in range(shape.depth):
+        seen = buffers.take("seen", (count, *mates.shape, width), np.float32)
+        units.take(mates, axis=1, out=seen, mode="wrap")  # the default mode makes a copy
+        mixed = dense(f"mix{index}", seen.reshape(count, ranks, -1))
+        units = np.add(units, mixed, out=mixed) if index else mixed
+    whole = np.concatenate([np.einsum("nru->nu", units) * SUM_SCALE, features.table], 1)
+    summary = dense("summary", dense("table", whole[:, None]))
+    heads = [summary @ weights[f"{n}.weight"] + weights[f"{n}.bias"] for n in ("critic", "actor")]
+    return np.concatenate(heads, 2)[:, 0]

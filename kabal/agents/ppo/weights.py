@@ -8,34 +8,49 @@ from typing import Any
 
 import numpy as np
 import safetensors.numpy
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
+from kabal.agents.afterstates import features
 from kabal.agents.ppo.network import Shape, Weights
-from kabal.core.errors import InputError
+from kabal.agents.ppo.objective import OBJECTIVES
+from kabal.core.errors import InputError, unknown
 from kabal.core.files import read_json, write_atomically, write_json
 from kabal.games.catalogue import rules_from_json
 from kabal.games.rules import Rules
 
-FORMAT = 1
+FORMAT = 2
 TENSORS, DESCRIPTION = "weights.safetensors", "weights.json"
+RANK_MIXER, CUSTOM = "rank-mixer", "custom"
+"""The architectures: the shipped one, and any of a user's."""
+SHARPNESS, NETWORK = "log_sharpness", "network."
+"""The name of the policy's one tensor, and how the names of the network's begin."""
 _MAX_WIDTH, _MAX_DEPTH = 1024, 16
 
 
 @dataclass(frozen=True)
 class Trained:
     rules: Rules
-    shape: Shape
+    objective: str
+    network: Shape | str
+    """The shipped architecture's size, or a user's network's name, which is never imported."""
     weights: Weights
+    log_sharpness: NDArray[np.float32]
+
+    def tensors(self) -> Weights:
+        return {SHARPNESS: self.log_sharpness} | {NETWORK + n: w for n, w in self.weights.items()}
 
 
 def save_weights(folder: Path, trained: Trained, training: dict[str, Any]) -> None:
     """`training` says how they were made. It is for people, and is not needed to load them."""
-    network = {"width": trained.shape.width, "depth": trained.shape.depth}
-    write_tensors(folder / TENSORS, trained.weights, {"format": FORMAT})
-    write_json(
-        folder / DESCRIPTION,
-        {"format": FORMAT, "rules": trained.rules.to_json(), "network": network, **training},
-    )
+    if isinstance(shape := trained.network, Shape):
+        network = {"architecture": RANK_MIXER, "width": shape.width, "depth": shape.depth}
+    else:
+        network = {"architecture": CUSTOM, "name": shape}
+    about = {"rules": trained.rules.to_json(), "objective": trained.objective}
+    about |= {"network": network | {"features": features.VERSION}, "training": training}
+    write_tensors(folder / TENSORS, trained.tensors(), {"format": FORMAT})
+    write_json(folder / DESCRIPTION, {"format": FORMAT, **about})
 
 
 def load_weights(folder: Path) -> Trained:
@@ -44,18 +59,37 @@ def load_weights(folder: Path) -> Trained:
     description = read_json(folder / DESCRIPTION, "weights description", FORMAT)
     try:
         rules = rules_from_json(description.get("rules"))
-        width, depth = (description["network"][size] for size in ("width", "depth"))
-        if width not in range(1, _MAX_WIDTH + 1) or depth not in range(1, _MAX_DEPTH + 1):
-            raise InputError("its network has an impossible size")
+        # Format 1 had one objective, one architecture and one set of features, and named none.
+        objective = description.get("objective", "win")
+        network = _network(
+            {"architecture": RANK_MIXER, "features": 1} | description["network"], rules
+        )
+        if objective not in OBJECTIVES:
+            raise unknown("objective", objective, OBJECTIVES)
     except (InputError, KeyError, TypeError) as error:
         raise InputError(f"{folder / DESCRIPTION} is damaged: {error}") from error
-    shape = Shape(rules.layout.family, int(width), int(depth))
-    weights, _ = read_tensors(folder / TENSORS)
-    if {name: tensor.shape for name, tensor in weights.items()} != shape.tensors():
-        raise InputError(f"{folder / TENSORS} does not hold the network that {DESCRIPTION} names")
-    if not all(np.isfinite(tensor).all() for tensor in weights.values()):
+    tensors, _ = read_tensors(folder / TENSORS)
+    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
         raise InputError(f"{folder / TENSORS} is damaged: it holds numbers that are not finite")
-    return Trained(rules, shape, weights)
+    sharpness = tensors.pop(SHARPNESS, np.empty(0))
+    weights = {name.removeprefix(NETWORK): tensor for name, tensor in tensors.items()}
+    shapes = {name: tensor.shape for name, tensor in weights.items()}
+    if sharpness.shape != (1,) or (isinstance(network, Shape) and shapes != network.tensors()):
+        raise InputError(f"{folder / TENSORS} does not hold the network that {DESCRIPTION} names")
+    return Trained(rules, objective, network, weights, sharpness)
+
+
+def _network(saved: dict[str, Any], rules: Rules) -> Shape | str:
+    if saved["features"] != features.VERSION:
+        raise unknown("version of the features", saved["features"], [features.VERSION])
+    if saved["architecture"] == CUSTOM:
+        return str(saved["name"])
+    if saved["architecture"] != RANK_MIXER:
+        raise unknown("architecture", saved["architecture"], [RANK_MIXER, CUSTOM])
+    width, depth = saved["width"], saved["depth"]
+    if width not in range(1, _MAX_WIDTH + 1) or depth not in range(1, _MAX_DEPTH + 1):
+        raise InputError("its network has an impossible size")
+    return Shape(rules.layout.family, int(width), int(depth))
 
 
 def write_tensors(path: Path, tensors: Weights, notes: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ from kabal.cli.options import (
     DealsOption,
     GameArgument,
     JobsOption,
+    NetworkOption,
     OverwriteOption,
     ReshufflesOption,
     RuleOption,
@@ -22,6 +23,7 @@ from kabal.cli.options import (
 from kabal.cli.searching import (
     ExactMemoryOption,
     PlannerNodesOption,
+    SearchNodesOption,
     agents_progress,
     policies_print_aside,
     size_in_bytes,
@@ -44,6 +46,8 @@ def dataset(
     scheduler: SchedulerOption = None,
     memory: ExactMemoryOption = "8GB",
     planner_nodes: PlannerNodesOption = None,
+    search_nodes: SearchNodesOption = None,
+    network: NetworkOption = None,
 ) -> None:
     """Golf: save the positions of agents' games with exact action values."""
     advice = "Run the same command to go on."
@@ -60,6 +64,8 @@ def dataset(
             scheduler=scheduler,
             memory=size_in_bytes(memory),
             planner_nodes=planner_nodes,
+            search_nodes=search_nodes,
+            network=network,
             progress=tell,
         )
     console.print(f"Saved {path}. Read it with numpy.load.", soft_wrap=True)

@@ -10,6 +10,7 @@ from kabal.cli.options import (
     GameArgument,
     JobsOption,
     JsonOption,
+    NetworkOption,
     OverwriteOption,
     ReshufflesOption,
     ResultsOption,
@@ -23,6 +24,7 @@ from kabal.cli.searching import (
     MemoryOption,
     NodesOption,
     PlannerNodesOption,
+    SearchNodesOption,
     agents_progress,
     chosen_budget,
     policies_print_aside,
@@ -31,6 +33,7 @@ from kabal.cli.searching import (
 )
 from kabal.cli.tables import print_result
 from kabal.evaluate.evaluation import Work, players_for, run_evaluation
+from kabal.evaluate.players import AgentOptions
 from kabal.evaluate.spec import spec_for
 from kabal.solvers.solution import Budget
 
@@ -50,13 +53,17 @@ def evaluate(
     nodes: NodesOption = Budget.nodes,
     memory: MemoryOption = None,
     planner_nodes: PlannerNodesOption = None,
+    search_nodes: SearchNodesOption = None,
+    network: NetworkOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Play agents on the same deals, and compare their win rates."""
     rules, budget = chosen_rules(game, rule), chosen_budget(nodes, memory)
     spec = spec_for(rules, deals, seed, reshuffles)
     with stoppable("Run the same command to go on." if out else ""), policies_print_aside():
-        players = players_for(agent_names(agents), rules, budget, planner_nodes)
+        players = players_for(
+            agent_names(agents), rules, AgentOptions(budget, planner_nodes, search_nodes, network)
+        )
         with agents_progress(out) as tell:
             result = run_evaluation(
                 spec, players, Work(jobs, scheduler, batch), out, overwrite, tell

@@ -12,7 +12,7 @@ import typer
 
 from kabal.agents.loading import SOLVER, agent_for
 from kabal.cli.console import err
-from kabal.cli.options import RuleOption, SeedOption, chosen_rules
+from kabal.cli.options import NetworkOption, RuleOption, SeedOption, chosen_rules
 from kabal.core.errors import InputError
 from kabal.core.signals import interrupted_by
 from kabal.deals.sets import NumberedDeals, deal_set
@@ -50,6 +50,7 @@ def play(
             metavar="FILE.json", help="Where to save the record.", show_default="GAME-DEAL.json"
         ),
     ] = None,
+    network: NetworkOption = None,
     rule: RuleOption = None,
     seed: SeedOption = 0,
 ) -> None:
@@ -60,7 +61,9 @@ def play(
     if path.suffix.lower() != RECORD:
         raise InputError(f"a record's name ends in {RECORD}, unlike {path}")
     check_destination(path, players=1)
-    agent_named = cache(lambda name: None if name == SOLVER else agent_for(name, rules))
+    agent_named = cache(
+        lambda name: None if name == SOLVER else agent_for(name, rules, network=network)
+    )
     if hint:
         agent_named(hint)
 

@@ -15,6 +15,7 @@ from kabal.cli.options import (
     GameArgument,
     JobsOption,
     JsonOption,
+    NetworkOption,
     OverwriteOption,
     ReshufflesOption,
     ResultsOption,
@@ -27,6 +28,7 @@ from kabal.cli.options import (
 from kabal.cli.searching import (
     ExactMemoryOption,
     PlannerNodesOption,
+    SearchNodesOption,
     agents_progress,
     policies_print_aside,
     refuse_failures,
@@ -60,6 +62,8 @@ def regret(
     batch: BatchOption = None,
     memory: ExactMemoryOption = "8GB",
     planner_nodes: PlannerNodesOption = None,
+    search_nodes: SearchNodesOption = None,
+    network: NetworkOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Golf: the exact win probability that agents give up, and where."""
@@ -78,6 +82,8 @@ def regret(
             batch=batch,
             memory=size_in_bytes(memory),
             planner_nodes=planner_nodes,
+            search_nodes=search_nodes,
+            network=network,
             progress=tell,
         )
     if as_json:

@@ -10,6 +10,7 @@ from kabal.cli.console import out
 from kabal.cli.options import (
     GameArgument,
     JsonOption,
+    NetworkOption,
     RuleOption,
     SeedOption,
     agent_names,
@@ -19,6 +20,7 @@ from kabal.cli.searching import (
     MemoryOption,
     NodesOption,
     PlannerNodesOption,
+    SearchNodesOption,
     chosen_budget,
     policies_print_aside,
     progress,
@@ -28,7 +30,7 @@ from kabal.cli.searching import (
 from kabal.cli.tables import print_note, print_table
 from kabal.core.errors import InputError
 from kabal.deals.sets import deal_set
-from kabal.evaluate.players import player_for
+from kabal.evaluate.players import AgentOptions, player_for
 from kabal.evaluate.spec import EvaluationSpec
 from kabal.evaluate.tournament import Scorecard, Tournament, usual_holes
 from kabal.games.catalogue import title
@@ -58,6 +60,8 @@ def tournament(
     nodes: NodesOption = Budget.nodes,
     memory: MemoryOption = None,
     planner_nodes: PlannerNodesOption = None,
+    search_nodes: SearchNodesOption = None,
+    network: NetworkOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Play a round on the same deals, and print the scorecard."""
@@ -66,10 +70,11 @@ def tournament(
         raise InputError(f"--json prints nothing but JSON, so `{PERSON}` could not see the cards")
     deals = f"1-{holes or usual_holes(rules.scoring)}" if deals is None else deals
     event = Tournament(EvaluationSpec(rules, deal_set(rules.layout, deals, seed), seed), holes, par)
-    budget, failed = chosen_budget(nodes, memory), {}
+    options = AgentOptions(chosen_budget(nodes, memory), planner_nodes, search_nodes, network)
+    failed = {}
     with stoppable():
         with policies_print_aside(), progress() as show:
-            players = [player_for(n, n, rules, budget, planner_nodes) for n in names if n != PERSON]
+            players = [player_for(n, n, rules, options) for n in names if n != PERSON]
             for done, player in enumerate(players):
                 show(player.name, done / len(players))
                 try:

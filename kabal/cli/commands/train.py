@@ -1,4 +1,4 @@
-"""`kabal train`. Torch takes seconds to import, so `kabal.train` is imported only when it runs."""
+"""`kabal train`. Torch takes seconds to import, so the trainer is imported only when it runs."""
 
 import json
 import re
@@ -13,21 +13,28 @@ from kabal.cli.options import (
     GameArgument,
     JobsOption,
     JsonOption,
+    NetworkOption,
     RuleOption,
     SchedulerOption,
     chosen_rules,
     named_values,
 )
-from kabal.cli.searching import progress, stoppable
+from kabal.cli.searching import policies_print_aside, progress, stoppable
 from kabal.cli.tables import percent, print_table
 from kabal.core.errors import InputError
 from kabal.games.catalogue import game_name
 from kabal.games.rules import Rules
+from kabal.train.settings import parsed, settings_table
 
 if TYPE_CHECKING:
     from kabal.train.folder import Status
 
 _MAX_SEEDS = 1000
+
+SETTINGS_HELP = "\b\nSettings, for --set:\n" + "\n".join(
+    f"  {name:<18}{meaning}. [{default}]" for name, default, meaning in settings_table()
+)
+"""The backspace keeps the lines from being rewrapped."""
 
 
 def train(
@@ -36,8 +43,13 @@ def train(
         float | None, typer.Option(help="Train for this long.", show_default="3")
     ] = None,
     steps: Annotated[
-        int | None, typer.Option(help="Or for this many card moves, which repeats exactly.")
+        str | None,
+        typer.Option(metavar="N", help="Or for this many card moves, which repeats exactly."),
     ] = None,
+    objective: Annotated[
+        str | None, typer.Option(metavar="win|score", help="What to play for.", show_default="win")
+    ] = None,
+    network: NetworkOption = None,
     seed: Annotated[int | None, typer.Option(help="The run's seed.", show_default="0")] = None,
     seeds: Annotated[
         str | None, typer.Option(metavar="0-4", help="Or several, each into OUT/seed-N.")
@@ -72,20 +84,19 @@ def train(
     swept = None if seeds is None else _seed_list(seeds)
     folder = out or unused_folder(game_name(rules))
 
-    from kabal.train.settings import parsed
-
     settings = parsed(named_values("--set", setting, "width=64"))
-    settings |= parsed({"minutes": minutes, "steps": steps, "seed": seed})
+    settings |= parsed({"minutes": minutes, "steps": steps, "seed": seed, "objective": objective})
     if swept and "seed" in settings:
         raise InputError("give --seed or --seeds, not both")
     options: dict[str, Any] = {"device": device, "threads": threads, "tensorboard": tensorboard}
+    options["network"] = network
     asked: dict[str, Any] = {"resume": resume, "overwrite": overwrite}
     if swept is None:
         runs = {folder: train_with_progress(rules, folder, **asked, **options, **settings)}
     else:
         from kabal.train.sweep import seed_folder, sweep
 
-        with stoppable(_advice(folder)), progress() as show:
+        with stoppable(_advice(folder)), policies_print_aside(), progress() as show:
             show("seeds", 0)
             statuses = sweep(
                 rules,
@@ -103,6 +114,7 @@ def train(
     if not as_json:
         names = ",".join(map(str, runs))
         changes = "".join(f" --rule {change}" for change in rule or [])
+        changes += f" --network {network}" if network else ""
         console.print(
             f"Next: kabal evaluate {game}{changes} --agents greedy,{names}", soft_wrap=True
         )
@@ -111,7 +123,7 @@ def train(
 def train_with_progress(rules: Rules, folder: Path, **arguments: Any) -> "Status":
     from kabal.train.run import train
 
-    with stoppable(_advice(folder)), progress() as show:
+    with stoppable(_advice(folder)), policies_print_aside(), progress() as show:
 
         def watch(status: "Status") -> None:
             rate = status.validation_win_rate

@@ -11,7 +11,14 @@ from typing import Annotated
 import typer
 
 from kabal.cli.console import err
-from kabal.cli.options import RuleOption, SeedOption, agent_names, chosen_rules
+from kabal.cli.options import (
+    AGENTS_HELP,
+    NetworkOption,
+    RuleOption,
+    SeedOption,
+    agent_names,
+    chosen_rules,
+)
 from kabal.cli.searching import ExactMemoryOption, progress, size_in_bytes
 from kabal.core.errors import InputError, unknown
 from kabal.deals.sets import NumberedDeals, deal_set
@@ -46,8 +53,7 @@ def watch(
         str | None,
         typer.Option(
             metavar="A,B",
-            help="Side by side: random, greedy, ppo, planner, solver, a run folder, "
-            "or module:callable.",
+            help=f"Side by side: {AGENTS_HELP}",
             show_default="ppo",
         ),
     ] = None,
@@ -79,6 +85,7 @@ def watch(
         int, typer.Option(min=1, help="Positions that each search for the losing move may visit.")
     ] = BUDGET.nodes,
     memory: ExactMemoryOption = "8GB",
+    network: NetworkOption = None,
     rule: RuleOption = None,
     seed: SeedOption = 0,
 ) -> None:
@@ -95,13 +102,13 @@ def watch(
 
     if source in GAMES:
         _refuse_unused("a game played now", repeat=repeat)
-        showings = _played(source, rule, names or ["ppo"], deals or "1", seed)
+        showings = _played(source, rule, names or ["ppo"], deals or "1", seed, network)
     elif os.path.isdir(source):
         _refuse_unused("a saved evaluation", rule=rule)
-        showings = _evaluated(Path(source), names, deals, repeat, every_deal=bool(first))
+        showings = _evaluated(Path(source), names, deals, repeat, network, every_deal=bool(first))
     elif is_record or os.path.exists(source):
         _refuse_unused("a record", rule=rule, deals=deals, repeat=repeat)
-        showings = _recorded(Path(source), names, seed)
+        showings = _recorded(Path(source), names, seed, network)
     else:
         raise unknown("game", source, [*GAMES, "a .json record", "or a folder of results"])
     if first:
@@ -134,24 +141,35 @@ def _refuse_unused(source: str, **options: object) -> None:
 
 
 def _played(
-    game: str, changes: list[str] | None, names: list[str], deals: str, seed: int
+    game: str,
+    changes: list[str] | None,
+    names: list[str],
+    deals: str,
+    seed: int,
+    network: str | None,
 ) -> Showings:
     rules = chosen_rules(game, changes)
     chosen = deal_set(rules.layout, deals, seed)
-    players = sources.players_for(names, rules)
+    players = sources.players_for(names, rules, network)
     for opening in sources.openings(rules, chosen):
         yield [sources.played(name, agent, opening, seed) for name, agent in players.items()]
 
 
-def _recorded(path: Path, names: list[str], seed: int) -> Showings:
+def _recorded(path: Path, names: list[str], seed: int, network: str | None) -> Showings:
     """The record, with any agents playing the same deal beside it."""
     record = read_record(path)
-    players = sources.players_for(names, record.game.rules)
+    players = sources.players_for(names, record.game.rules, network)
     yield [Replay(record), *(sources.played(*player, record, seed) for player in players.items())]
 
 
 def _evaluated(
-    folder: Path, names: list[str], deals: str | None, repeat: int, *, every_deal: bool
+    folder: Path,
+    names: list[str],
+    deals: str | None,
+    repeat: int,
+    network: str | None,
+    *,
+    every_deal: bool,
 ) -> Showings:
     """Unless told which: the first agent, on the first deal or on `every_deal`."""
     result = load_result(folder)
@@ -162,7 +180,13 @@ def _evaluated(
         deal = int(chosen.numbers([index])[0])
         yield [
             sources.evaluated(
-                folder, name, deal, repeat, seed=result.spec.seed, explain=bool(names)
+                folder,
+                name,
+                deal,
+                repeat,
+                seed=result.spec.seed,
+                explain=bool(names),
+                network=network,
             )
             for name in names or list(result.by_agent)[:1]
         ]

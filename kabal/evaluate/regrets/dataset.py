@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kabal.agents.custom import NetworkSpec
 from kabal.core.files import write_atomically, write_json
 from kabal.deals.sets import DealSpec, NumberedDeals
 from kabal.evaluate.evaluation import Agents, Progress, Work
+from kabal.evaluate.players import AgentOptions
 from kabal.evaluate.regrets.decisions import replay, tableaux_in
 from kabal.evaluate.regrets.labels import DATASET, DATASET_DESCRIPTION, Labels
 from kabal.evaluate.regrets.measuring import fair_players, labelled
@@ -23,6 +25,7 @@ from kabal.games.dealing import LAST_TEST_DEAL
 from kabal.games.engine.batch import observe_all
 from kabal.games.rules import Rules
 from kabal.solvers.fair.optimum import DEFAULT_MEMORY
+from kabal.solvers.solution import Budget
 
 RESHUFFLES = 16
 """By default. The search is nearly all the cost, and it is the same for any number of games."""
@@ -41,12 +44,16 @@ def dataset(
     scheduler: str | None = None,
     memory: int = DEFAULT_MEMORY,
     planner_nodes: int | None = None,
+    search_nodes: int | None = None,
+    network: NetworkSpec | None = None,
     progress: Progress = lambda name, done, total: None,
     **switches: Any,
 ) -> Path:
     """Save every position of the agents' games as `kabal dataset` does, and return the file."""
     rules = rules_for(game, **switches)
-    players = fair_players(agents, rules, planner_nodes)
+    players = fair_players(
+        agents, rules, AgentOptions(Budget(), planner_nodes, search_nodes, network)
+    )
     spec = spec_for(rules, deals, int(seed), reshuffles)
     if isinstance(spec.deals, NumberedDeals) and any(
         span.start <= LAST_TEST_DEAL for span in spec.deals.ranges

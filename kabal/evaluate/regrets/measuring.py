@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from kabal.agents.custom import NetworkSpec
 from kabal.core.errors import InputError
 from kabal.core.files import locked, write_atomically, write_json
 from kabal.deals.sets import DealSpec
 from kabal.evaluate.evaluation import Agents, Progress, Work, players_for, run_evaluation
-from kabal.evaluate.players import Player
+from kabal.evaluate.players import AgentOptions, Player
 from kabal.evaluate.regrets.labels import CHART, REGRET, Labels, refuse_foreign_files
 from kabal.evaluate.regrets.positions import regret_on_positions
 from kabal.evaluate.regrets.summary import Regret, summarise
@@ -43,6 +44,8 @@ def regret(
     batch: int | None = None,
     memory: int = DEFAULT_MEMORY,
     planner_nodes: int | None = None,
+    search_nodes: int | None = None,
+    network: NetworkSpec | None = None,
     progress: Progress = lambda name, done, total: None,
     **switches: Any,
 ) -> Regret:
@@ -52,7 +55,9 @@ def regret(
     The other arguments are those of `evaluate`, but `memory` is for the exact search.
     """
     rules, work = rules_for(game, **switches), Work(jobs, scheduler, batch)
-    players = fair_players(agents, rules, planner_nodes)
+    players = fair_players(
+        agents, rules, AgentOptions(Budget(), planner_nodes, search_nodes, network)
+    )
     if deals is None:
         if reshuffles or out:
             raise InputError("--reshuffles and --out are for the agents' own games; add --deals")
@@ -73,9 +78,9 @@ def regret(
     return found
 
 
-def fair_players(agents: Agents, rules: Rules, planner_nodes: int | None) -> list[Player]:
+def fair_players(agents: Agents, rules: Rules, options: AgentOptions) -> list[Player]:
     require_fair_optimum(rules)
-    players = players_for(agents, rules, Budget(), planner_nodes)
+    players = players_for(agents, rules, options)
     if any(player.ceiling for player in players):
         raise InputError("solver sees every card, so it has no regret against fair play")
     return players

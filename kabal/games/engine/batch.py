@@ -57,11 +57,11 @@ def outcomes(rules: Rules, positions: Positions, ticks: int | None = None) -> Ou
 
 
 def decode_observations(rules: Rules, observations: Observations) -> Positions:
-    """The positions as far as the observations tell, with the unseen cards blank."""
-    cells = np.array(observations, np.int16, order="C")
-    size = observation_size(rules.layout)
-    if cells.ndim != 2 or cells.shape[1] != size:
-        raise ValueError(f"expected a batch of observations of shape (n, {size}): {cells.shape}")
+    """The positions as far as the observations tell, with the unseen cards blank.
+
+    Observations from a user go through `checked_observations` first.
+    """
+    cells = np.require(observations, np.int16, ["C", "W"])
     positions = np.zeros(len(cells), POSITION)
     _decode(rules.packed, positions, cells)
     return positions

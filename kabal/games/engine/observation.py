@@ -109,7 +109,7 @@ def decode_observation(rules: Packed, position: Position, cells: Observations) -
     for pile in range(rules.wastes):
         position.waste_size[pile] = size = _pile_size(cells, at, rules.waste_size)
         for depth in range(size):
-            position.waste[pile, size - 1 - depth] = cells[at + depth]
+            position.waste[pile, size - 1 - depth] = _card(cells[at + depth])
         at += rules.waste_size
     position.stock_size = size = _pile_size(cells, at, rules.stock_size)
     for depth in range(size):

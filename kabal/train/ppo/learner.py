@@ -1,9 +1,4 @@
-"""PPO, one update at a time, with a state that can be saved and taken up again exactly."""
-
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+"""PPO, one update at a time, with a state that can be saved and loaded again exactly."""
 
 import numpy as np
 import torch
@@ -11,98 +6,157 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import set_random_seed
 
-from kabal.agents.ppo.network import CONSOLATION, Weights
-from kabal.agents.ppo.weights import Trained
+from kabal.agents.afterstates.listing import afterstates
+from kabal.agents.custom import NetworkSpec, network_factory
+from kabal.agents.ppo.agent import TrainedAgent
+from kabal.agents.ppo.module import Network
+from kabal.agents.ppo.network import Shape, Weights
+from kabal.agents.ppo.objective import MAX_LOSS_REWARD, Objective
+from kabal.agents.ppo.weights import NETWORK, RANK_MIXER, SHARPNESS, Trained
 from kabal.core.errors import InputError
 from kabal.core.keys import keys_from
+from kabal.games.engine.batch import observe_all
 from kabal.games.engine.position import POSITION
 from kabal.games.rules import Rules
-from kabal.train.ppo.policy import ChoicePolicy
-from kabal.train.ppo.rollouts import WeighedBuffer
-from kabal.train.ppo.turns import TurnEnv
+from kabal.train.ppo.env import COUNTS, AfterstateEnv
+from kabal.train.ppo.network import RankMixer
+from kabal.train.ppo.policy import AfterstatePolicy, ShortlistBuffer
 from kabal.train.settings import Settings
 
-_COUNTS = ("dealt", "moves", "games", "wins")
-_GENERATORS = threading.Lock()  # SB3 uses the global ones, and a Dask worker runs seeds in threads
+OPTIMIZER = "optimizer."
+"""The optimiser's state is saved as `optimizer.PARAMETER.KEY`."""
 
 
 class Learner:
-    def __init__(self, rules: Rules, settings: Settings, device: torch.device) -> None:
-        self.settings, self.updates, self._rate = settings, 0, settings.learning_rate
-        self.env = TurnEnv(rules, settings.envs, settings.seed)
-        with self._seeded():
-            self.model = self._new_model(device)
-        self.model.set_logger(Logger(None, []))
-        assert isinstance(self.model.policy, ChoicePolicy)
-        self.policy: ChoicePolicy = self.model.policy
+    """Each update's randomness comes from the seed and its number, so no generator needs saving."""
 
-    def _new_model(self, device: torch.device) -> MaskablePPO:
-        settings = self.settings
-        return MaskablePPO(
-            ChoicePolicy,
+    def __init__(
+        self,
+        rules: Rules,
+        settings: Settings,
+        device: torch.device,
+        network: NetworkSpec | None = None,
+    ) -> None:
+        self.rules, self.settings, self.updates = rules, settings, 0
+        self._rate = settings.learning_rate
+        self._seed()
+        shape = Shape(rules.layout.family, settings.width, settings.depth)
+        name, factory = (
+            network_factory(network) if network else (RANK_MIXER, lambda *_: RankMixer(shape))
+        )
+        self.architecture: Shape | str = name if network else shape
+        self.network = Network(name, factory, rules.layout.family).to(device)
+        self.objective = Objective(rules, settings.objective)
+        self._warm_up()
+        self.env = AfterstateEnv(self.objective, settings.envs, settings.seed)
+        self.model = MaskablePPO(
+            AfterstatePolicy,
             self.env,
             learning_rate=lambda _: self._rate,
             n_steps=settings.rollout,
             batch_size=settings.minibatch,
-            n_epochs=1,  # new games are cheaper than a second look at old ones
+            n_epochs=settings.epochs,
             gamma=1.0,
             gae_lambda=settings.gae_lambda,
             clip_range=settings.clip_range,
+            # Both losses then scale with the TD error. Normalised, the policy's drowns the value's
+            # for as long as wins are rare.
+            normalize_advantage=False,
+            vf_coef=settings.value_weight / 2,  # the squared error's gradient has a factor of 2
             max_grad_norm=float("inf"),  # Muon and Adam both set the step's size themselves
-            rollout_buffer_class=WeighedBuffer,
-            rollout_buffer_kwargs={"latest": lambda: self.policy.latest},
-            policy_kwargs={"env": self.env, "settings": settings, "device": device},
+            rollout_buffer_class=ShortlistBuffer,
+            policy_kwargs={
+                "network": self.network,
+                "objective": self.objective,
+                "settings": settings,
+            },
             device=device,
         )
+        self.model.set_logger(Logger(None, []))
+        assert isinstance(self.model.policy, AfterstatePolicy)
+        self.policy: AfterstatePolicy = self.model.policy
 
-    def compile(self) -> None:
-        """Have Numba do its work now, on a table of its own, so that no clock need count it."""
-        env = TurnEnv(self.env.rules, 1, self.settings.seed)
-        with torch.no_grad():
-            self.policy.predict_values(torch.as_tensor(env.reset()))
-        env.step(np.zeros(1, np.int64))
-
-    def update(self, progress: float) -> dict[str, float]:
-        """One rollout and one epoch over it. `progress` is the share of the run done, 0 to 1."""
+    def update(self, progress: float) -> dict[str, float | None]:
+        """One rollout and its gradient steps. `progress` is the share of the run done, 0 to 1."""
         self._rate = self.settings.learning_rate * min(1, (1 - progress) / 0.8)
-        # Random play hardly ever wins, so near misses count at first, and fade by half way.
-        self.env.consolation = CONSOLATION ** min(1, 2 * progress)
+        # Reward shaping: random play hardly ever wins, so near misses pay until half way.
+        self.objective.max_loss_reward = MAX_LOSS_REWARD ** min(1, 2 * progress)
         self.updates += 1
-        with self._seeded():
-            self.model.learn(self.settings.envs * self.settings.rollout, reset_num_timesteps=False)
-        logged = self.model.logger.name_to_value
+        self._seed()
+        self.model.learn(
+            self.settings.envs * self.settings.rollout,
+            reset_num_timesteps=False,
+        )
+        logged = {
+            name.removeprefix("train/"): float(value)
+            for name, value in self.model.logger.name_to_value.items()
+        }
+        # With the policy loss off, an update does not look at the other choices.
+        of_policy = logged if self.settings.policy_weight else {}
         return {
             "learning_rate": self._rate,
-            "value_loss": float(logged["train/value_loss"]),
-            "entropy": -float(logged["train/entropy_loss"]),
-            "sharpness": self.policy.weights["log_sharpness"].exp().item(),
+            "value_loss": logged["value_loss"],
+            "entropy": -logged["entropy_loss"] if of_policy else None,
+            "sharpness": self.policy.log_sharpness.exp().item(),
+            "approx_kl": of_policy.get("approx_kl"),
+            "clip_fraction": of_policy.get("clip_fraction"),
+            "explained_variance": logged["explained_variance"],
         }
 
     def trained(self) -> Trained:
-        return Trained(self.env.rules, self.policy.shape, _arrays(self.policy.weights))
+        weights, sharpness = self.network.arrays(), _array(self.policy.log_sharpness)
+        return Trained(self.rules, self.settings.objective, self.architecture, weights, sharpness)
 
-    def state(self) -> tuple[Weights, dict[str, int]]:
-        arrays = _arrays(self.policy.weights | self.policy.optimizer.memory())
-        counts = {name: getattr(self.env, name) for name in _COUNTS} | {"updates": self.updates}
+    def agent(self) -> TrainedAgent:
+        """The agent that its weights would now load as."""
+        own = None if isinstance(self.architecture, Shape) else self.network.play
+        return TrainedAgent(self.rules, self.trained(), own)
+
+    def state_dict(self) -> tuple[Weights, dict[str, int]]:
+        arrays, names = self.trained().tensors(), self._parameter_names()
+        for index, state in self.policy.optimizer.state_dict()["state"].items():
+            arrays |= {f"{OPTIMIZER}{names[index]}.{key}": _array(t) for key, t in state.items()}
+        counts = {name: getattr(self.env, name) for name in COUNTS} | {"updates": self.updates}
         return arrays | {"positions": self.env.positions.view(np.uint8)}, counts
 
-    def take_up(self, arrays: Weights, counts: dict[str, int]) -> None:
-        """The inverse of `state`, for a learner that has made no update."""
+    def load_state_dict(self, arrays: Weights, counts: dict[str, int]) -> None:
+        """For a learner that has made no update."""
+        self.network.load_arrays(_under(NETWORK, arrays), "the checkpoint")
+        self.policy.log_sharpness.data.copy_(torch.tensor(arrays[SHARPNESS]))
+        states = {
+            index: {
+                key: torch.tensor(array)
+                for key, array in _under(f"{OPTIMIZER}{name}.", arrays).items()
+            }
+            for index, name in enumerate(self._parameter_names())
+        }
+        self.policy.optimizer.load_state_dict(
+            self.policy.optimizer.state_dict() | {"state": states}
+        )
         self.env.positions[:] = arrays["positions"].view(POSITION)
-        tensors = {name: torch.tensor(a) for name, a in arrays.items() if name != "positions"}
-        for name, weight in self.policy.weights.items():
-            weight.data.copy_(tensors.pop(name))
-        self.policy.optimizer.recall(tensors)
         self.updates = counts["updates"]
-        for name in _COUNTS:
+        for name in COUNTS:
             setattr(self.env, name, counts[name])
 
-    @contextmanager
-    def _seeded(self) -> Iterator[None]:
-        """Each update's chance comes from the seed and its number: no generator needs saving."""
-        with _GENERATORS:
-            set_random_seed(int(keys_from(self.settings.seed, self.updates)[0]) % 2**32)
-            yield
+    def _parameter_names(self) -> list[str]:
+        """In the optimiser's order, as they are saved."""
+        return [
+            name.replace("network.module.", NETWORK, 1)
+            for name, _ in self.policy.named_parameters()
+        ]
+
+    def _warm_up(self) -> None:
+        """Refuse a bad network now, and have Numba compile before any clock starts."""
+        env = AfterstateEnv(self.objective, 3, self.settings.seed)
+        env.reset()
+        env.step(np.zeros((env.num_envs, 1), np.int64))
+        after = afterstates(self.rules, observe_all(self.rules, env.positions)[0])
+        self.network.play(after.features(), after.cells)
+        if not any(weight.requires_grad for weight in self.network.parameters()):
+            raise self.network.fault("has no parameter to train")
+
+    def _seed(self) -> None:
+        set_random_seed(int(keys_from(self.settings.seed, self.updates)[0]) % 2**32)
 
 
 def checked_device(name: str) -> torch.device:
@@ -118,5 +172,9 @@ def checked_device(name: str) -> torch.device:
     return device
 
 
-def _arrays(tensors: dict[str, Any]) -> Weights:
-    return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}
+def _array(tensor: torch.Tensor) -> np.ndarray:
+    return tensor.detach().cpu().numpy().copy()
+
+
+def _under(prefix: str, arrays: Weights) -> Weights:
+    return {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}

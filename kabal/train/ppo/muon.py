@@ -9,53 +9,55 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
 
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 _MOMENTUM = 0.95
 _ADAM_SIZE = 0.2  # the size of Adam's updates, which Muon's are scaled to so as to share its rate
+_ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.99, "eps": 1e-8, "weight_decay": 0, "fused": True}
+_ADAM |= {"amsgrad": False, "maximize": False}
 
 
-class MuonWithAdam(torch.optim.Adam):
+class MuonWithAdam(torch.optim.Optimizer):
     def __init__(self, parameters: Iterable[Tensor], lr: float, weight_decay: float) -> None:
-        parameters = list(parameters)
-        self.matrices = [p for p in parameters if p.ndim == 2 and min(p.shape) > 1]
-        self.momenta = [torch.zeros_like(matrix) for matrix in self.matrices]
-        self.decay = weight_decay
-        others = [p for p in parameters if all(p is not matrix for matrix in self.matrices)]
-        super().__init__(others, lr, betas=(0.9, 0.99), fused=True)
+        super().__init__(parameters, {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        super().step()
-        rate = self.param_groups[0]["lr"]
-        for matrix, momentum in zip(self.matrices, self.momenta, strict=True):
-            assert matrix.grad is not None
-            momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
-            update = _orthogonalised(matrix.grad.lerp(momentum, _MOMENTUM))
-            matrix.mul_(1 - rate * self.decay)
-            matrix.add_(update, alpha=-rate * _ADAM_SIZE * max(matrix.shape) ** 0.5)
+        for group in self.param_groups:
+            learning = [weight for weight in group["params"] if weight.grad is not None]
+            for matrix in filter(takes_muon, learning):
+                self._muon(matrix, group["lr"], group["weight_decay"])
+            self._adam([weight for weight in learning if not takes_muon(weight)], group["lr"])
 
-    def zero_grad(self, set_to_none: bool = True) -> None:
-        super().zero_grad()
-        for matrix in self.matrices:
-            matrix.grad = None
+    def _muon(self, weight: Any, rate: float, decay: float) -> None:
+        if not (state := self.state[weight]):
+            state["momentum"] = torch.zeros_like(weight)
+        state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
+        update = _orthogonalised(weight.grad.lerp(state["momentum"], _MOMENTUM).flatten(1))
+        weight.mul_(1 - rate * decay)
+        weight.add_(
+            update.reshape(weight.shape), alpha=-rate * _ADAM_SIZE * max(update.shape) ** 0.5
+        )
 
-    def memory(self) -> dict[str, Tensor]:
-        """All that the optimiser carries from step to step, by name."""
-        memory = {f"muon.{index}": momentum for index, momentum in enumerate(self.momenta)}
-        for index, state in self.state_dict()["state"].items():
-            memory |= {f"adam.{index}.{name}": value for name, value in state.items()}
-        return memory
+    def _adam(self, weights: list[Any], rate: float) -> None:
+        for weight in weights:
+            if not (state := self.state[weight]):
+                state["exp_avg"], state["exp_avg_sq"] = (
+                    torch.zeros_like(weight),
+                    torch.zeros_like(weight),
+                )
+                state["step"] = weight.new_zeros(())
+        means, squares, steps = (
+            [self.state[w][key] for w in weights] for key in ("exp_avg", "exp_avg_sq", "step")
+        )
+        gradients = [weight.grad for weight in weights]
+        adam(weights, gradients, means, squares, [], steps, lr=rate, **_ADAM)
 
-    def recall(self, memory: dict[str, Tensor]) -> None:
-        state: dict[int, dict[str, Tensor]] = {}
-        for key, value in memory.items():
-            kind, index, *name = key.split(".")
-            if kind == "muon":
-                self.momenta[int(index)].copy_(value)
-            else:
-                state.setdefault(int(index), {})[name[0]] = value
-        self.load_state_dict(self.state_dict() | {"state": state})
+
+def takes_muon(weight: Tensor) -> bool:
+    """A matrix or a convolution's kernel, unless it is as narrow as an output layer."""
+    return weight.ndim > 1 and min(len(weight), weight[0].numel()) > 2
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:

@@ -1,9 +1,8 @@
-"""The network as a policy for sb3-contrib's MaskablePPO.
+"""The policy and the rollout buffer that sb3-contrib's MaskablePPO is given.
 
-The critic values the position that each choice leaves, and the policy's logits are those values,
-sharpened, plus a correction. PPO's clipped loss trains the sharpness and the correction. The
-shared layers learn from the value loss alone: luck dwarfs the difference between two moves, so
-the policy gradient would mostly shake them, and it would need a backward pass for every choice.
+The network scores each choice's afterstate, and the policy is a softmax over the best few. An
+update runs the live network on that shortlist again, so both losses reach every weight, and no
+backward pass is spent on a choice that had no probability.
 """
 
 import math
@@ -12,74 +11,67 @@ from typing import Any
 import numpy as np
 import torch
 from gymnasium import spaces
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from kabal.agents.afterstates.choices import list_choices
-from kabal.agents.afterstates.features import GOES_ON, describe, positions_left
-from kabal.agents.ppo.network import Shape, ending_odds, head, preferences, summarise
+from kabal.agents.afterstates.choices import MAX_CHOICES
+from kabal.agents.afterstates.features import encode_features
+from kabal.agents.ppo.agent import SLICE
+from kabal.agents.ppo.module import Network
+from kabal.agents.ppo.network import logits_of
+from kabal.agents.ppo.objective import Objective
+from kabal.core.memory import Buffers
 from kabal.games.engine.batch import decode_observations
+from kabal.train.ppo.env import SHORTLIST
 from kabal.train.ppo.muon import MuonWithAdam
-from kabal.train.ppo.rollouts import Weighed
-from kabal.train.ppo.turns import TurnEnv
 from kabal.train.settings import Settings
 
-_SLICE = 256  # choices at a time, so that the network's working stays in the cache
+_LEAST_ODDS = 0.05
+"""Against the best choice. One with less is left off the shortlist."""
 _NEVER = -1e9
 
 
-class ChoicePolicy(MaskableActorCriticPolicy):
-    optimizer: MuonWithAdam
-    latest: Weighed
-    """What the last `forward` worked out, for the rollout buffer to keep."""
-
+class AfterstatePolicy(MaskableActorCriticPolicy):
     def __init__(
         self,
         observation_space: spaces.Space,
         action_space: spaces.Space,
         lr_schedule: Schedule,
         *,
-        env: TurnEnv,
+        network: Network,
+        objective: Objective,
         settings: Settings,
-        device: torch.device,
     ) -> None:
-        self.env, self.settings, self.home = env, settings, device
-        super().__init__(observation_space, action_space, lr_schedule)
-
-    def _build(self, lr_schedule: Schedule) -> None:
-        settings = self.settings
-        self.shape = Shape(self.env.rules.layout.family, settings.width, settings.depth)
-        self.weights = {
-            name: nn.Parameter(_initial(name, size, settings).to(self.home))
-            for name, size in self.shape.tensors().items()
-        }
-        self.registered = nn.ParameterList(self.weights.values())
+        # The base class's own layers are of no use here, so they are made empty and then dropped.
+        super().__init__(
+            observation_space, action_space, lr_schedule, net_arch=[], ortho_init=False
+        )
+        del self.action_net, self.value_net
+        self.network, self.objective, self.settings = network, objective, settings
+        self.log_sharpness = nn.Parameter(torch.full((1,), math.log(settings.sharpness)))
         self.optimizer = MuonWithAdam(self.parameters(), lr_schedule(1), settings.weight_decay)
+        self._scratch = Buffers()
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        rules = self.env.rules
-        known = decode_observations(rules, obs.cpu().numpy())
-        choices = list_choices(rules, known)
-        left, ending = positions_left(rules, known, choices)
-        ranks, table = map(self._tensor, describe(rules, left))
-        parts = zip(ranks.split(_SLICE), table.split(_SLICE), strict=True)
-        summary = torch.cat([summarise(torch, self.shape, self.weights, *part) for part in parts])
-        sure = self._tensor(ending_odds(rules.layout, ending, self.env.consolation))
-        odds = head(self.weights, "critic", summary)
-        odds = odds.where(self._tensor(ending == GOES_ON), sure)
-        starts = self._tensor(choices.starts)
-        weighed = Weighed(summary, odds, starts[:-1], starts.diff(), ranks, table)
-
-        log_shares, places = self._log_shares(weighed)
-        shares = log_shares.exp()
-        actions = shares.argmax(1, keepdim=True) if deterministic else shares.multinomial(1)
-        made = weighed.first + actions[:, 0]
-        self.latest = weighed._replace(ranks=ranks[made], table=table[made])
-        values = (shares * odds.sigmoid()[places]).sum(1)
-        return actions[:, 0], values, log_shares.gather(1, actions)[:, 0]
+        """Sample a choice in each env. A position's value is the mean of its afterstates'."""
+        cells = obs.cpu().numpy()
+        listed: Any = cells.any(axis=2) if action_masks is None else action_masks[:, :MAX_CHOICES]
+        _, value_logits, policy_logits = self._score(cells, listed)
+        logits, shortlist = policy_logits.topk(SHORTLIST)
+        kept = logits >= logits[:, :1] + math.log(_LEAST_ODDS)
+        log_probs = logits.where(kept, _NEVER).log_softmax(1)
+        values = (log_probs.exp() * value_logits.gather(1, shortlist).sigmoid()).sum(1)
+        picks = (
+            log_probs.argmax(1, keepdim=True) if deterministic else log_probs.exp().multinomial(1)
+        )
+        chosen = shortlist.gather(1, picks)
+        actions = shortlist.where(kept, chosen).scatter(1, picks, shortlist[:, :1])
+        actions[:, :1] = chosen
+        return actions, values, log_probs.gather(1, picks)[:, 0]
 
     def predict_values(self, obs: Any) -> Tensor:
         return self.forward(obs, deterministic=True)[1]
@@ -87,34 +79,55 @@ class ChoicePolicy(MaskableActorCriticPolicy):
     def evaluate_actions(
         self, obs: Any, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """`obs` is a `Weighed`. The value is the choice's own: the return is a sample of that."""
-        summary = summarise(torch, self.shape, self.weights, obs.ranks, obs.table)
-        odds = head(self.weights, "critic", summary)
-        # Squared error on this value has the gradient of cross-entropy on the log-odds, which
-        # learns small chances far better. It is how PPO's fixed value loss is made to do so.
-        values = odds.sigmoid().detach() + (odds - odds.detach())
-        log_shares, _ = self._log_shares(obs)
-        entropy = -(log_shares.exp() * log_shares).sum(1)
-        return values, log_shares.gather(1, actions[:, None])[:, 0], entropy
+        """`obs` holds the shortlists' afterstates. The return samples the first one's value."""
+        listed = (actions != actions[:, :1]).cpu().numpy() & (self.settings.policy_weight > 0)
+        listed[:, 0] = True
+        value_logits, _, policy_logits = self._score(obs.cpu().numpy(), listed)
+        log_probs = policy_logits.log_softmax(1)
+        entropy = -(log_probs.exp() * log_probs).sum(1).detach()
+        # MaskablePPO's losses are fixed, so each is steered through its gradient. Squared error on
+        # this value has the gradient of cross-entropy, which learns small probabilities far better.
+        values = _with_gradient_of(value_logits[:, 0], value_logits[:, 0].sigmoid())
+        log_prob = _with_gradient_of(self.settings.policy_weight * log_probs[:, 0], log_probs[:, 0])
+        return values, log_prob, entropy
 
-    def _log_shares(self, weighed: Weighed) -> tuple[Tensor, Tensor]:
-        """The log-probabilities, a row per position, and which choice each one is for."""
-        offsets = torch.arange(int(weighed.counts.max()), device=self.home)
-        real = offsets < weighed.counts[:, None]
-        places = weighed.first[:, None] + offsets * real
-        chosen = places[real]
-        correction = head(self.weights, "actor", weighed.summary[chosen])
-        logits = preferences(torch, self.weights, weighed.odds[chosen], correction)
-        blank = torch.full(real.shape, _NEVER, device=self.home)
-        return blank.masked_scatter(real, logits).log_softmax(1), places
+    def _score(self, rows: np.ndarray, listed: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
+        """The network's value logits, those with known endings put in, and the policy's logits."""
+        rules, cells, device = self.objective.rules, rows[listed], self.device
+        positions = decode_observations(rules, cells)
+        # A backward pass needs all its inputs kept. Without one, slices stay in the cache.
+        whole = torch.is_grad_enabled() or device.type != "cpu"
+        size = len(cells) if whole else SLICE * torch.get_num_threads()
+        parts = [slice(first, first + size) for first in range(0, len(cells), size)]
+        heads = torch.cat(
+            [
+                self.network(
+                    encode_features(rules, positions[part], self._scratch), cells[part], device
+                )
+                for part in parts
+            ]
+        )
+        known = torch.as_tensor(self.objective.known_logits(positions), device=device)
+        logits = torch.stack(
+            [heads[:, 0], *logits_of(torch, heads, known, self.log_sharpness.exp())]
+        )
+        places = torch.as_tensor(np.flatnonzero(listed), device=device)
+        padded = logits.new_full((3, listed.size), _NEVER).index_copy(1, places, logits)
+        return padded.view(3, *listed.shape).unbind()  # type: ignore[return-value]
 
-    def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.as_tensor(array, device=self.home)
+
+class ShortlistBuffer(MaskableRolloutBuffer):
+    """Of each observation it keeps the rows that the action names."""
+
+    def __init__(
+        self, buffer_size: int, observation_space: spaces.Box, *args: Any, **kwargs: Any
+    ) -> None:
+        low, high = observation_space.low[:SHORTLIST], observation_space.high[:SHORTLIST]
+        super().__init__(buffer_size, spaces.Box(low, high, dtype=np.int8), *args, **kwargs)
+
+    def add(self, obs: np.ndarray, action: np.ndarray, *args: Any, **kwargs: Any) -> None:  # type: ignore[override]
+        super().add(obs[np.arange(len(obs))[:, None], action], action, *args, **kwargs)
 
 
-def _initial(name: str, size: tuple[int, ...], settings: Settings) -> Tensor:
-    if name == "log_sharpness":
-        return torch.full(size, math.log(settings.sharpness))
-    if name.endswith("bias") or name.startswith("actor"):
-        return torch.zeros(size)
-    return (2 * torch.rand(size) - 1) / math.sqrt(size[0])
+def _with_gradient_of(source: Tensor, value: Tensor) -> Tensor:
+    return value.detach() + (source - source.detach())

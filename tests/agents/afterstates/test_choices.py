@@ -1,25 +1,21 @@
 import numpy as np
 
-from kabal import GAMES, Game
-from kabal.agents.afterstates.choices import MAX_CHOICES, list_choices
-from kabal.agents.afterstates.features import GOES_ON, describe, positions_left
-from kabal.games.engine.batch import decode_observations
+from kabal import GAMES, Game, afterstates
+from kabal.agents.afterstates.choices import MAX_CHOICES
 from tests.laid_out import laid_out
 from tests.spread import every_variant
 
 
-def weighed(game):
-    known = decode_observations(game.rules, game.observation()[None])
-    choices = list_choices(game.rules, known)
-    return choices, positions_left(game.rules, known, choices)
+def after(game, **cap):
+    return afterstates(game.rules, game.observation()[None], **cap)
 
 
-def in_words(game):
+def in_words(game, **cap):
     """Each choice, played through the ordinary rules."""
     spelt = []
-    for line in weighed(game)[0].lines:
+    for line in after(game, **cap).lines:
         twin, words = game.copy(), []
-        for action in line["actions"][: line["length"]]:
+        for action in line[line >= 0]:
             words.append(twin.describe(action).removeprefix("play "))
             twin.step(action)
         spelt.append(" ".join(words))
@@ -34,13 +30,14 @@ def test_a_golf_turn_may_stop_early_and_ends_with_the_draw():
 def test_with_no_stock_left_a_run_goes_to_its_end_and_its_outcome_is_known():
     game = laid_out("golf", {0: "6H", 1: "7H", 2: "4H"}, waste="5S")
     assert in_words(game) == ["6H 7H", "4H"]
-    assert weighed(game)[1].ending.tolist() == [1, 2]
+    assert after(game).cards_left.tolist() == [1, 2]
+    assert after(game).ends_game.all()
 
 
 def test_a_run_stops_where_it_turns_up_a_card():
-    game = laid_out("tripeaks", {0: "?7D", 3: "6H", 27: "7H"}, waste="5S")
+    game = laid_out("tripeaks", {0: "?7D", 3: "6H", 1: "7H"}, waste="5S")
     assert in_words(game) == ["6H"]
-    assert weighed(game)[1].ending.tolist() == [GOES_ON]
+    assert after(game).ends_game.tolist() == [False]
 
 
 def test_in_black_hole_a_choice_is_three_cards():
@@ -55,18 +52,43 @@ def test_too_many_runs_lose_their_shortest():
     assert len(lengths) == MAX_CHOICES
     assert lengths == sorted(lengths, reverse=True)
     assert lengths[-1] > 4
+    every = in_words(game, max_choices=None)
+    assert (every[:MAX_CHOICES], every[-1]) == (in_words(game), "draw")
+    assert in_words(game, max_choices=40) == every[:40]
+    assert after(game).capped.tolist() == [True]
+    assert after(game, max_choices=len(every)).capped.tolist() == [False]
+
+
+def test_with_no_cap_every_tableau_that_a_run_can_leave_is_listed():
+    cards = "4H 6H 4S 6S 4C 6C 5H 5D 7D 3D 5C 7C 3C 6D 4D 2D 8D 7H 3H 2H 8H"
+    tableau = cards.split()
+    game = laid_out("golf", dict(enumerate(reversed(tableau))), waste="5S", stock="?KS")
+    waiting, met = [game], {}
+    while waiting:
+        twin = waiting.pop()
+        key = twin.observation()[:36].tobytes()
+        if key not in met:
+            met[key] = twin.observation()[:35].tobytes()
+            waiting += [
+                (t := twin.copy(), t.step(a))[0]
+                for a in twin.legal_actions()
+                if a and twin.cards_left > 1
+            ]
+    listed = after(game, max_choices=None)
+    left = [cells[:35].tobytes() for cells in listed.cells[listed.cards_left > 0]]
+    assert len(met) > 1024
+    assert sorted(left) == sorted(set(met.values()))
 
 
 @every_variant
 def test_every_choice_is_legal_and_every_feature_is_of_modest_size(rules):
     game, rng = Game(rules, 3), np.random.default_rng(0)
     while not game.over:
-        choices, left = weighed(game)
-        features = describe(rules, left.positions)
+        features = after(game).features()
         assert len(in_words(game)) > 0
         assert max(np.abs(features.ranks).max(), np.abs(features.table).max()) < 30
-        line = rng.choice(choices.lines)
-        for action in line["actions"][: line["length"]]:
+        line = rng.choice(after(game).lines)
+        for action in line[line >= 0]:
             game.step(action)
 
 

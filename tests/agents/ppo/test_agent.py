@@ -105,7 +105,7 @@ def test_weights_that_do_not_fit_are_refused_by_name(weights, game):
         ("weights.json", lambda saved: saved[:50], "weights.json is damaged"),
         ("weights.json", lambda saved: saved.replace(b"width", b"girth"), "damaged: 'width'"),
         ("weights.json", lambda saved: saved.replace(b'h": ', b'h": 1'), "does not hold"),
-        ("weights.json", lambda saved: saved.replace(b'mat": 1', b'mat": 9'), "upgrade Kabal"),
+        ("weights.json", lambda saved: saved.replace(b'mat": ', b'mat": 9'), "upgrade Kabal"),
     ],
 )
 def test_damaged_weights_are_refused_by_name(tmp_path, name, spoil, message):

@@ -88,7 +88,7 @@ def test_a_saved_game_is_explained_only_by_an_agent_that_still_plays_it(kabal, m
     kabal("evaluate", "golf", "--agents", "greedy", "--deals", "1-2", "--jobs", "1", "--out", "r")
     same, changed = Explained(GAMES["golf"]), Evenhanded()
     for agent, explained in [(same, True), (changed, False)]:
-        monkeypatch.setattr(sources, "agent_for", lambda *_, agent=agent: agent)
+        monkeypatch.setattr(sources, "agent_for", lambda *_, agent=agent, **__: agent)
         out = kabal("watch", "r", "--agents", "greedy").out
         assert ("its own estimate of winning: 25%" in out) == explained
 
@@ -103,14 +103,14 @@ def test_a_name_in_a_record_is_never_loaded_as_an_agent(kabal, tmp_path):
 
 
 def test_an_agent_that_plays_illegally_is_shown_up_to_there(kabal, monkeypatch):
-    monkeypatch.setattr(sources, "agent_for", lambda *_: lambda observations, masks: [2])
+    monkeypatch.setattr(sources, "agent_for", lambda *_, **__: lambda observations, masks: [2])
     ran = kabal("watch", "golf", "--agents", "stuck", "--deals", "4")
     assert "stuck chose an illegal action at move 2" in ran.err
     assert "stuck: stopped after 1 move, 34 left" in ran.out
 
 
 def test_an_agent_that_raises_is_named(kabal, monkeypatch):
-    monkeypatch.setattr(sources, "agent_for", lambda *_: lambda observations, masks: 1 / 0)
+    monkeypatch.setattr(sources, "agent_for", lambda *_, **__: lambda observations, masks: 1 / 0)
     ran = kabal("watch", "golf", "--agents", "mine")
     assert ran.code == 2
     assert "at move 1, mine raised ZeroDivisionError" in ran.err

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 import tracemalloc
 from types import SimpleNamespace
 
@@ -9,7 +11,7 @@ from kabal.core.errors import InputError
 from kabal.games.catalogue import GAMES, rules_for
 from kabal.games.game import Game
 from kabal.games.layouts import columns
-from kabal.solvers.fair.optimum import Odds, fair_optimum, has_fair_optimum, known_optimum
+from kabal.solvers.fair.optimum import Odds, Oracle, fair_optimum, has_fair_optimum, known_optimum
 from kabal.solvers.solve import solve
 from tests.solvers.golf.plain import KINGS, TWO_PEAKS, fair_moves, laid_out, random_game
 
@@ -112,3 +114,33 @@ def test_the_shipped_optima_are_complete_and_match_the_reference():
     assert optima[:12] == pytest.approx(REFERENCE, abs=1e-5)
     assert known_optimum(GOLF, 201) is None
     assert known_optimum(rules_for("putt-putt"), 2) is None
+
+
+def test_it_refuses_what_an_address_space_limit_cannot_hold():
+    code = """
+import resource, psutil, kabal
+limit = psutil.Process().memory_info().vms + 2**29
+resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+from kabal.cli.app import main
+main("solve golf --deals 2 --fair".split())
+"""
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert ran.returncode == 2
+    assert re.search(r"needs .* of memory, and the address-space limit .* leaves", ran.stderr)
+
+
+@pytest.mark.parametrize("kings", KINGS)
+@pytest.mark.parametrize("slots", [columns(3, 3), TWO_PEAKS], ids=["columns", "peaks"])
+def test_one_search_gives_later_positions_the_values_of_a_plain_recursion(slots, kings):
+    rng, oracle, uncertain = np.random.default_rng(3), Oracle(), 0
+    for stock in (9, 4, 8, 7):
+        opening, positions = random_game(rng, slots, stock, kings), []
+        for seed in range(4):
+            game = opening.resampled(seed)
+            while not game.over:
+                positions.append(game.copy())
+                game.step(rng.choice(game.legal_actions()[-2:]))
+        for game, odds in zip(positions, oracle.odds(positions), strict=True):
+            assert odds.moves == pytest.approx(fair_moves(game), abs=1e-6)
+            uncertain += 0 < odds.win_probability < 0.999
+    assert uncertain > 10

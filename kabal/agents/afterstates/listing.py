@@ -1,0 +1,140 @@
+"""`kabal.afterstates`: every choice in a batch of observations, and the position that it leaves."""
+
+from functools import cached_property
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from kabal.agents.afterstates.choices import MAX_CHOICES, follow, list_choices
+from kabal.agents.afterstates.features import Features, encode_features
+from kabal.agents.afterstates.outcomes import (
+    MOST_TURNED_UP,
+    Outcomes,
+    count_outcomes,
+    list_outcomes,
+    turned_up,
+)
+from kabal.core.errors import InputError
+from kabal.core.jit import compiled
+from kabal.games import engine
+from kabal.games.cards import HIDDEN
+from kabal.games.catalogue import rules_for
+from kabal.games.engine.batch import decode_observations
+from kabal.games.engine.checks import checked_observations
+from kabal.games.engine.observation import UNSEEN, Observations, observe
+from kabal.games.engine.position import Positions
+from kabal.games.rules import MAX_SLOTS, PackedArray, Rules
+
+_NO_CAP = 2**62
+
+
+def afterstates(
+    rules: str | Rules, observations: ArrayLike, *, max_choices: int | None = MAX_CHOICES
+) -> "Afterstates":
+    """The afterstates of a batch of observations. `max_choices=None` leaves no choice out."""
+    return Afterstates(rules, observations, max_choices=max_choices)
+
+
+class Afterstates:
+    """Made by `afterstates`. Arrays have a row per choice, unless they say otherwise."""
+
+    def __init__(
+        self, rules: str | Rules, observations: ArrayLike, *, max_choices: int | None = MAX_CHOICES
+    ) -> None:
+        if max_choices is not None and not (isinstance(max_choices, Integral) and max_choices > 0):
+            raise InputError(
+                f"max_choices must be a whole number from 1, or None, not {max_choices!r}"
+            )
+        self.rules = rules = rules_for(rules)
+        observations = checked_observations(rules, observations)
+        known, most = (
+            decode_observations(rules, observations),
+            min(int(max_choices or _NO_CAP), _NO_CAP),
+        )
+        self.offsets, self._lines, self.capped = list_choices(rules, known, most)
+        count = len(self._lines)
+        self.cells: Observations = np.zeros((count, observations.shape[1]), np.int16)
+        """The position left, in the observation's order. A card that it turns up stays unseen."""
+        self.cards_left = np.empty(count, np.int64)
+        self.ends_game = np.empty(count, bool)
+        """Whether the game is then over, whatever is turned up."""
+        found = self.cells, self.cards_left, self.ends_game
+        _follow_all(rules.packed, known, self.offsets, self._lines, *found)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    @cached_property
+    def owners(self) -> NDArray[np.int64]:
+        """The observation that each choice belongs to."""
+        return np.repeat(np.arange(len(self.capped)), np.diff(self.offsets))
+
+    @cached_property
+    def first_actions(self) -> NDArray[np.int64]:
+        return self._lines["actions"][:, 0].astype(np.int64)
+
+    @cached_property
+    def lines(self) -> NDArray[np.int64]:
+        """Each choice's env actions, padded with -1."""
+        lengths = self._lines["length"][:, None]
+        actions = self._lines["actions"][:, : lengths.max(initial=1)].astype(np.int64)
+        return np.where(np.arange(actions.shape[1]) < lengths, actions, -1)
+
+    def best(self, scores: ArrayLike) -> NDArray[np.int64]:
+        """By observation: its first choice of the highest score, or -1 if its game is over."""
+        scores = np.asarray(scores, np.float64)
+        if scores.shape != (len(self),) or np.isnan(scores).any():
+            raise InputError(f"best needs a number for each of the {len(self):,} choices")
+        order = np.append(np.lexsort((-scores, self.owners)), -1)
+        return np.where(np.diff(self.offsets) > 0, order[self.offsets[:-1]], -1)
+
+    def features(self) -> Features:
+        """What the shipped network reads."""
+        return encode_features(self.rules, decode_observations(self.rules, self._checked()))
+
+    def outcome_counts(self, choices: ArrayLike | None = None) -> NDArray[np.int64]:
+        """How many observations can follow each of some choices, without listing them."""
+        return count_outcomes(self.rules, self._checked(choices))
+
+    def outcomes(self, choices: ArrayLike | None = None) -> Outcomes:
+        """The observations that can follow each of some choices, with their probabilities."""
+        return list_outcomes(self.rules, self._checked(choices))
+
+    def _checked(self, choices: ArrayLike | None = None) -> Observations:
+        """The cells are the caller's to change, so they are checked again."""
+        try:
+            cells = self.cells if choices is None else self.cells[choices,]  # type: ignore[index]
+        except IndexError as error:
+            raise InputError(f"these are not among the {len(self):,} choices: {error}") from error
+        return checked_observations(self.rules, cells, afterstates=True)
+
+
+@compiled
+def _follow_all(
+    packed: PackedArray,
+    known: Positions,
+    offsets: NDArray,
+    lines: NDArray,
+    cells: Observations,
+    cards_left: NDArray,
+    ends_game: NDArray,
+) -> None:
+    rules, scratch = packed[0], known[:1].copy()
+    mask, places = np.empty(rules.actions, np.int8), np.empty(MAX_SLOTS, np.int64)
+    for row in range(len(known)):
+        for choice in range(offsets[row], offsets[row + 1]):
+            scratch[0] = known[row]
+            position = scratch[0]
+            follow(rules, position, lines[choice])
+            observe(rules, position, cells[choice])
+            for pile in range(rules.wastes):  # `observe` expects no unseen card on a waste
+                size = position.waste_size[pile]
+                for depth in range(min(size, MOST_TURNED_UP)):
+                    if position.waste[pile, size - 1 - depth] & HIDDEN:
+                        cells[choice, rules.slots + pile * rules.waste_size + depth] = UNSEEN
+            cards_left[choice] = engine.cards_left(rules, position)
+            stuck = not engine.legal(rules, position, mask)
+            ends_game[choice] = stuck and (
+                cards_left[choice] == 0 or turned_up(rules, cells[choice], places) == 0
+            )

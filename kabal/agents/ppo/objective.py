@@ -1,0 +1,69 @@
+"""What a finished game pays, from 0 to 1: for the win, or for the score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kabal.core.jit import compiled
+from kabal.games import engine
+from kabal.games.engine.batch import outcomes
+from kabal.games.engine.position import Positions
+from kabal.games.engine.scoring import PAR_BONUS
+from kabal.games.rules import PackedArray, Rules
+
+OBJECTIVES = ("win", "score")
+MAX_LOSS_REWARD = 0.01
+"""When playing to win. It keeps the policy clearing cards once the win is gone."""
+_CERTAIN = 15.0  # the logit of a reward of 1
+
+
+@dataclass
+class Objective:
+    rules: Rules
+    name: str = "win"
+    max_loss_reward: float = MAX_LOSS_REWARD
+    """Reward shaping raises this early in training."""
+
+    def terminal_rewards(self, positions: Positions) -> NDArray[np.float64]:
+        cards_left, score = outcomes(self.rules, positions)
+        if self.name == "score":
+            worst, best = _score_range(self.rules)
+            return (score - worst) / (best - worst or 1)
+        near_miss = np.exp(-8.5 * cards_left / self.rules.layout.cards)
+        return np.where(cards_left == 0, 1.0, self.max_loss_reward * near_miss)
+
+    def known_logits(self, afterstates: Positions) -> NDArray[np.float32]:
+        """The value logit of each afterstate whose reward is known, and NaN for the others."""
+        logits = np.full(len(afterstates), np.nan, np.float32)
+        # Par and Arcade scores depend on past moves, which an observation does not show.
+        if self.name == "win" or self.rules.scoring == "golf":
+            ended = np.flatnonzero(_surely_over(self.rules.packed, afterstates))
+            rewards = self.terminal_rewards(afterstates[ended])
+            with np.errstate(divide="ignore"):
+                logits[ended] = np.log(rewards / (1 - rewards)).clip(-_CERTAIN, _CERTAIN)
+        return logits
+
+
+def _score_range(rules: Rules) -> tuple[int, int]:
+    """The worst and the best."""
+    layout, packed = rules.layout, rules.packed[0]
+    if rules.scoring == "golf":
+        return len(layout.slots), -layout.stock_size
+    if rules.scoring == "par":
+        return -layout.cards, max(PAR_BONUS)
+    per_deck = 24 * packed["pair_points"] + 4 * packed["king_points"]
+    return 0, int(layout.decks * per_deck + packed["clear_points"] + packed["time_bonus"])
+
+
+@compiled
+def _surely_over(packed: PackedArray, positions: Positions) -> NDArray[np.bool_]:
+    rules = packed[0]
+    over, mask = np.empty(len(positions), np.bool_), np.empty(rules.actions, np.int8)
+    for row in range(len(positions)):
+        position, unseen = positions[row], 0
+        for count in position.unseen:
+            unseen += count
+        won = engine.cards_left(rules, position) == 0
+        over[row] = won or (unseen == 0 and not engine.legal(rules, position, mask))
+    return over

@@ -1,0 +1,90 @@
+"""The env that `kabal train` uses: a step is a whole choice, and what it shows is afterstates."""
+
+import os
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from kabal.agents.afterstates.choices import MAX_CHOICES
+from kabal.agents.afterstates.listing import Afterstates
+from kabal.agents.ppo.objective import Objective
+from kabal.core.jit import compiled
+from kabal.core.keys import keys_from
+from kabal.games import engine
+from kabal.games.dealing import fresh_deals
+from kabal.games.engine.batch import observe_all, outcomes, start_all
+from kabal.games.engine.observation import UNSEEN, observation_size
+from kabal.games.engine.position import POSITION, Positions
+from kabal.games.rules import PackedArray
+from kabal.train.vec_env import BatchVecEnv
+
+SHORTLIST = 4
+"""The most choices that the policy gives any probability."""
+COUNTS = ("dealt", "moves", "games", "wins")
+_TRAINING_STREAM = 2  # no `fresh:N` deal is ever a training deal
+SKIP = bool(int(os.environ.get("SKIP", 0)))
+
+
+class AfterstateEnv(BatchVecEnv):
+    """The observation has a row of cells for each choice's afterstate, and the mask says how many.
+
+    An action is a shortlist of rows, and the first of them is played. The others are those that
+    the policy might have played, padded with the first: they are all that an update needs again.
+    """
+
+    render_mode = None
+
+    def __init__(self, objective: Objective, num_envs: int, seed: int) -> None:
+        self.rules, self.objective, self._seed = objective.rules, objective, seed
+        self._shape = (MAX_CHOICES, observation_size(self.rules.layout))
+        observations = spaces.Box(0, UNSEEN, self._shape, np.int8)
+        super().__init__(num_envs, observations, spaces.MultiDiscrete([MAX_CHOICES] * SHORTLIST))
+        self.positions: Positions = np.zeros(num_envs, POSITION)
+        self.dealt = self.moves = self.games = self.wins = 0
+
+    def reset(self) -> NDArray[np.int8]:
+        """Deal only where there is no game in play, so that a resumed run keeps its games."""
+        observations, masks = observe_all(self.rules, self.positions)
+        while len(idle := np.flatnonzero(~masks.any(1))):
+            keys = keys_from(_TRAINING_STREAM, self._seed, self.dealt + np.arange(len(idle)))
+            dealt = start_all(self.rules, fresh_deals(self.rules.layout, keys))
+            self.positions[idle], self.dealt = dealt, self.dealt + len(idle)
+            observations[idle], masks[idle] = observe_all(self.rules, dealt)
+        self._after = Afterstates(self.rules, observations)
+        self._listed = np.arange(MAX_CHOICES) < np.diff(self._after.offsets)[:, None]
+        rows = np.zeros((self.num_envs, *self._shape), np.int8)
+        rows[self._listed] = self._after.cells
+        return rows
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        return np.tile(self._listed, SHORTLIST)
+
+    def step_wait(self) -> tuple[Any, ...]:
+        moves_before = self.positions["moves"].sum()
+        lines = self._after.lines[self._after.offsets[:-1] + self.actions[:, 0]]
+        dones = _play(self.rules.packed, self.positions, lines, SKIP)
+        ended, rewards = self.positions[dones], np.zeros(self.num_envs, np.float32)
+        rewards[dones] = self.objective.terminal_rewards(ended)
+        self.moves += int(self.positions["moves"].sum() - moves_before)
+        self.games += len(ended)
+        self.wins += int((outcomes(self.rules, ended).cards_left == 0).sum())
+        return self.reset(), rewards, dones, [{}] * self.num_envs
+
+
+@compiled
+def _play(
+    packed: PackedArray, positions: Positions, lines: NDArray, skip: bool
+) -> NDArray[np.bool_]:
+    """Play a line in each position, and say which games that ends."""
+    rules = packed[0]
+    over, mask = np.empty(len(positions), np.bool_), np.empty(rules.actions, np.int8)
+    for row in range(len(positions)):
+        for action in lines[row]:
+            if action >= 0:
+                engine.move(rules, positions[row], action)
+        while engine.legal(rules, positions[row], mask) and skip and mask.sum() == 1:
+            engine.move(rules, positions[row], mask.argmax())
+        over[row] = not mask.any()
+    return over

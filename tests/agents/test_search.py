@@ -1,0 +1,66 @@
+import ast
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import kabal
+from kabal import GAMES, Game, InputError, fair_optimum, load_agent
+from kabal.agents import search
+from kabal.agents.loading import SHIPPED
+from kabal.agents.search import Search
+from kabal.evaluate import evaluate
+from tests.laid_out import laid_out
+
+
+def won_or_not(cells):
+    """Knows nothing of a Golf position but whether it is won."""
+    return np.where(np.asarray(cells)[:, :35].any(axis=1), 1e-3, 1 - 1e-3)
+
+
+def test_with_nodes_enough_and_no_knowledge_it_finds_the_best_move():
+    game = laid_out("golf", {0: "8H", 1: "6H", 2: "4H"}, waste="5S", stock="?7C ?3C")
+    odds = fair_optimum(game).moves
+    best = Search(game.rules, won_or_not, 10**5)([game.observation()], [game.mask()])[0]
+    assert odds[best] == max(odds.values()) > min(odds.values())
+    assert Search(game.rules, won_or_not, 1)([game.observation()], [game.mask()])[0] != best
+
+
+@pytest.mark.parametrize("game", ["golf", "black-hole", "pyramid"])
+@pytest.mark.parametrize("nodes", [40, 500])
+def test_it_scores_no_more_afterstates_than_its_budget(game, nodes):
+    values, scored, most = load_agent("ppo", game).values, [], 0
+    agent = Search(GAMES[game], lambda cells: scored.append(len(cells)) or values(cells), nodes)
+    position = Game(GAMES[game], 4)
+    while len(position.actions) < 25 and not position.over:
+        scored.clear()
+        position.step(agent([position.observation()], [position.mask()])[0])
+        most = max(most, sum(scored))
+    assert nodes / 10 < most <= nodes
+
+
+def test_it_wins_more_than_the_network_alone():
+    result = evaluate("black-hole", ["ppo", "search"], "1000001-1000120")
+    gained = result.won("search").astype(int) - result.won("ppo")
+    assert gained.mean() > 2 * gained.std() / len(gained) ** 0.5
+
+
+def test_it_searches_over_a_run_and_its_budget_is_saved():
+    name = f"search:{SHIPPED / 'golf'}"
+    ours, theirs = evaluate("golf", ["search", name], "1-5", search_nodes=60).agents.values()
+    assert (ours.cards_left, ours.settings) == (theirs.cards_left, theirs.settings)
+    assert ours.settings["nodes"] == 60
+    with pytest.raises(InputError, match="'runs/gone' is no folder"):
+        load_agent("search:runs/gone", "golf")
+    with pytest.raises(InputError, match="from 1 to 1,000,000 nodes"):
+        load_agent("search", "golf", nodes=10**7)
+
+
+def test_it_imports_only_public_names():
+    imports = [
+        n
+        for n in ast.walk(ast.parse(Path(search.__file__).read_text()))
+        if isinstance(n, ast.ImportFrom)
+    ]
+    names = {a.name for n in imports if n.module.startswith("kabal") for a in n.names}
+    assert names <= set(kabal.__all__)

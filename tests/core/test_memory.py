@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+from kabal.core import memory
+from kabal.core.memory import Buffers, memory_limits
+
+
+def test_a_buffer_is_used_again_until_it_is_too_small():
+    buffers = Buffers()
+    first = buffers.take("a", (10, 8), np.float32)
+    assert first.ctypes.data % 64 == 0
+    assert np.shares_memory(first, buffers.take("a", (5,), np.int64))
+    assert not np.shares_memory(first, buffers.take("a", (11, 8), np.float32))
+    assert buffers.nbytes == 11 * 8 * 4
+
+
+@pytest.mark.parametrize(
+    ("own", "files"),
+    [
+        ("0::/jobs/mine", {"jobs/mine/memory.max": "max", "jobs/memory.max": 2**40}),
+        ("4:memory:/docker/abc", {"memory/memory.limit_in_bytes": 2**40}),
+    ],
+)
+def test_a_containers_limit_is_found_in_its_group_or_above(tmp_path, monkeypatch, own, files):
+    for name, content in {"own": own, **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{content}\n")
+    monkeypatch.setattr(memory, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(memory, "_OWN_CGROUPS", tmp_path / "own")
+    (left,) = (limit for limit, whose in memory_limits() if "container" in whose)
+    assert 2**40 - 2**34 < left < 2**40

@@ -1,0 +1,140 @@
+import json
+import sys
+
+import pytest
+import torch
+from torch import nn
+
+from kabal import InputError, load_agent
+from kabal.train import run, train
+
+TINY = {"envs": 16, "rollout": 8, "minibatch": 64, "validation_deals": 4}
+FLAGS = ["--steps=6e2", *(f"--set={name}={value}" for name, value in TINY.items())]
+MODULE = """
+import torch
+from torch import nn
+
+class Net(nn.Module):
+    "With buffers, randomness, a lazy layer, an unused one, and a use of the cells."
+
+    def __init__(self, rank_features, table_features, width=8):
+        super().__init__()
+        self.cells, self.unused = nn.Embedding(15, 4), nn.Linear(3, 3)
+        self.head = nn.Sequential(
+            nn.LazyLinear(width), nn.BatchNorm1d(width), nn.Dropout(0.1), nn.Linear(width, 2)
+        )
+
+    def forward(self, ranks, table, cells):
+        return self.head(torch.cat([ranks.mean(1), table, self.cells(cells).mean(1)], 1))
+
+def wider(rank_features, table_features):
+    return Net(rank_features, table_features, 9)
+"""
+
+
+@pytest.fixture(autouse=True)
+def own_module(tmp_path, monkeypatch):
+    (tmp_path / "nets.py").write_text(MODULE)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield
+    sys.modules.pop("nets", None)
+
+
+def weights(folder):
+    with open(f"{folder}/weights.safetensors", "rb") as file:
+        return file.read()
+
+
+def test_it_resumes_to_the_weights_of_an_unbroken_run(monkeypatch):
+    def stop(status):
+        if status.progress > 0.5:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(run, "SAVE_SECONDS", 0)
+    train("golf", "whole", network="nets:Net", steps=2000, **TINY)
+    with pytest.raises(KeyboardInterrupt):
+        train("golf", "broken", network="nets:Net", steps=2000, watch=stop, **TINY)
+    assert weights("broken") != weights("whole")
+    with pytest.raises(InputError, match="begun with the network 'nets:Net'; name it again"):
+        train("golf", "broken", resume=True)
+    train("golf", "broken", resume=True, network=sys.modules["nets"].Net)
+    assert weights("broken") == weights("whole")
+
+
+def test_a_sweep_of_it_is_evaluated_searched_and_watched(kabal):
+    network = ["--network", "nets:Net"]
+    assert (
+        kabal("train", "golf", *FLAGS, *network, "--seeds=0-1", "--jobs=1", "--out=runs").code == 0
+    )
+    agents = ["--agents=ppo,runs/seed-0,runs/seed-1,search:runs/seed-0", "--search-nodes=40"]
+    ran = kabal("evaluate", "golf", *agents, "--deals=1-4", *network, "--out=results", "--json")
+    assert [agent["illegal"] for agent in json.loads(ran.out)["agents"].values()] == [0] * 4
+    groups = json.loads(kabal("compare", "results", "--json").out)["groups"]
+    assert [group["agents"] for group in groups.values()] == [["runs/seed-0", "runs/seed-1"]]
+    for source in ("golf", "results"):
+        assert "its own estimate" in kabal("watch", source, "--agents=runs/seed-1", *network).out
+
+
+def test_a_saved_folder_never_causes_an_import():
+    train("golf", "run", network="nets:Net", steps=200, **TINY)
+    del sys.modules["nets"]
+    with pytest.raises(InputError, match="network of its own, 'nets:Net'; name it again"):
+        load_agent("run", "golf")
+    assert "nets" not in sys.modules
+    with pytest.raises(
+        InputError, match="nets:wider does not fit the weights in run: size mismatch"
+    ):
+        load_agent("run", "golf", network="nets:wider")
+
+
+class Faulty(nn.Module):
+    fault = None
+
+    def __init__(self, rank_features, table_features):
+        super().__init__()
+        self.layer = nn.Linear(table_features, 2)
+
+    def forward(self, ranks, table, cells):
+        return (Faulty.fault or torch.clone)(self.layer(table))
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        (lambda heads: heads[:, 0], r"returned shape \(\d+,\) instead of"),
+        (lambda heads: heads.unbind(1), "returned tuple instead of"),
+        (lambda heads: heads * torch.nan, "returned NaN"),
+        (lambda heads: heads + (heads * 0).sqrt(), "returned NaN|has weights that are NaN"),
+        (lambda heads: 1 / 0, r"raised ZeroDivisionError.*test_own_network.py, line"),
+    ],
+)
+def test_a_fault_is_named_and_leaves_the_last_checkpoint_whole(monkeypatch, fault, cause):
+    def spoil(status):
+        if status.progress > 0.5:
+            monkeypatch.setattr(Faulty, "fault", fault)
+
+    monkeypatch.setattr(run, "SAVE_SECONDS", 0)
+    with pytest.raises(InputError, match=f"the network .*:Faulty ({cause})"):
+        train("golf", "run", network=Faulty, steps=1500, watch=spoil, **TINY)
+    Faulty.fault = None
+    train("golf", "run", network=Faulty, resume=True)
+    train("golf", "whole", network=Faulty, steps=1500, **TINY)
+    assert weights("run") == weights("whole")
+
+
+@pytest.mark.parametrize(
+    ("network", "cause"),
+    [
+        (lambda: None, r"TypeError.*called with \(rank_features, table_features\)"),
+        (lambda *_: 3, "returned int, not a torch.nn.Module"),
+        (nn.Linear(2, 2), "is a network already"),
+        ("nets:Gone", "nets has no 'Gone'; it defines Net, wider"),
+    ],
+)
+def test_a_bad_network_is_refused_before_an_old_run_is_touched(network, cause):
+    train("golf", "run", steps=200, **TINY)
+    before = weights("run")
+    with pytest.raises(InputError, match=cause):
+        train("golf", "run", network=network, overwrite=True)
+    assert weights("run") == before
