@@ -14,6 +14,7 @@ import numpy as np
 from benchmarks.rows import Row
 from kabal.games.catalogue import env_id
 
+GAMES = ("golf", "pyramid")
 BATCH = 4096
 ROUNDS = 5
 
@@ -64,13 +65,13 @@ def _batched(name: str, steps: int = 500) -> Callable[[], float]:
 
 def rows() -> list[Row]:
     found = []
-    for kind, prepare, targets in (
-        ("single env", _single, {"golf": 1.0, "pyramid": 1.0}),
-        (f"{BATCH:,} batched envs", _batched, {"golf": 0.5, "pyramid": 0.25}),
+    for kind, prepare in (
+        ("single env", _single),
+        (f"{BATCH:,} batched envs", _batched),
     ):
-        timers = [prepare(name) for name in ("CartPole-v1", *map(env_id, targets))]
+        timers = [prepare(name) for name in ("CartPole-v1", *map(env_id, GAMES))]
         theirs, *ours = np.median([[rate() for rate in timers] for _ in range(ROUNDS)], axis=0)
-        for (game, target), rate in zip(targets.items(), ours, strict=True):
+        for game, rate in zip(GAMES, ours, strict=True):
             name = f"{game}, {kind}, against CartPole-v1"
-            found.append(Row(name, rate, theirs, "steps/s", rate / theirs, target))
+            found.append(Row(name, rate, theirs, "steps/s", rate / theirs))
     return found

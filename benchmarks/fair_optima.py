@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.rows import spread
 from kabal import GAMES
 from kabal.core.files import write_atomically
 from kabal.evaluate import load_result, regret
@@ -20,7 +21,7 @@ from kabal.evaluate.regrets.decisions import matters
 from kabal.evaluate.regrets.labels import Labels
 from kabal.evaluate.regrets.positions import SHIPPED
 from kabal.evaluate.regrets.summary import Regret
-from kabal.evaluate.statistics import Interval, t_interval
+from kabal.evaluate.statistics import t_interval
 from kabal.solvers.fair.optimum import KNOWN_OPTIMA
 
 # Some tableaux can't be won and give no position, so 1,000 that do take a few more.
@@ -44,11 +45,6 @@ def ship_positions(game: str, labels: Labels) -> str:
     write_atomically(SHIPPED / f"{game}.npz", packed.getvalue())
     distinct, tableaux = len(np.unique(observations, axis=0)), len(set(decisions["deal"][kept]))
     return f"{len(kept):,} positions, {distinct:,} distinct, from {tableaux:,} tableaux"
-
-
-def spread(middle: float | None, interval: Interval | None) -> str:
-    assert middle is not None and interval is not None
-    return f"{100 * middle:.1f} ({100 * interval[0]:.1f}–{100 * interval[1]:.1f})"
 
 
 def print_rows(game: str, found: Regret) -> None:

@@ -7,7 +7,6 @@ if any is beyond what chance would give once in twenty runs of the whole table.
 """
 
 import argparse
-import time
 from collections import Counter
 from math import sqrt
 from statistics import NormalDist
@@ -48,16 +47,9 @@ Z_LIMIT = NormalDist().inv_cdf(1 - 0.025 / len(FIGURES))
 _ROUNDING_VARIANCE = 0.01**2 / 12
 
 
-def measure(rules: Rules, deals: int) -> tuple[Counter[str], float]:
-    """The verdicts of the first deals, and the mean CPU seconds of solving one."""
-    solve(Game(rules, 1))  # compile, or load from the cache
-    verdicts: Counter[str] = Counter()
-    seconds = 0.0
-    for number in range(1, deals + 1):
-        game, start = Game(rules, number), time.process_time()
-        verdicts[solve(game).verdict] += 1
-        seconds += time.process_time() - start
-    return verdicts, seconds / deals
+def measure(rules: Rules, deals: int) -> Counter[str]:
+    """The verdicts of the first deals."""
+    return Counter(solve(Game(rules, number)).verdict for number in range(1, deals + 1))
 
 
 def z_score(figure: Figure, rate: float, deals: int) -> float:
@@ -70,12 +62,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--share", type=float, default=1.0, help="solve only part of each range")
     share = parser.parse_args().share
-    print("| game | published | source | measured | 95% interval | deals | undecided | z | ms |")
-    print("|---" * 9 + "|")
+    print("| game | published | source | measured | 95% interval | deals | undecided | z |")
+    print("|---" * 8 + "|")
     agree = True
     for figure in FIGURES:
         deals = max(1, round(figure.deals * share))
-        verdicts, seconds = measure(figure.rules, deals)
+        verdicts = measure(figure.rules, deals)
         rate = verdicts["win"] / deals
         low, _ = wilson(rate, deals)
         _, high = wilson(1 - verdicts["loss"] / deals, deals)
@@ -84,8 +76,7 @@ def main() -> None:
         published = f"{figure.rate:.2%}" if figure.sample else f"about {figure.rate:.0%}"
         print(
             f"| `{title(figure.rules)}` | {published} | {figure.source} | {rate:.2%} "
-            f"| {low:.2%} to {high:.2%} | 1-{deals} | {verdicts['undecided']} | {z:+.1f} "
-            f"| {1000 * seconds:.2f} |",
+            f"| {low:.2%} to {high:.2%} | 1-{deals} | {verdicts['undecided']} | {z:+.1f} |",
             flush=True,
         )
     raise SystemExit(0 if agree else 1)

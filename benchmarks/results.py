@@ -1,4 +1,4 @@
-"""Every table of docs/results.md.
+"""The tables of docs/results.md, but for that of regret, which `benchmarks.fair_optima` prints.
 
     python -m benchmarks.results [--out results] [--jobs N] [TABLE ...]
 
@@ -7,7 +7,6 @@ Evaluations are saved under --out as they go, so the command may be stopped and 
 
 import argparse
 import csv
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,12 +14,10 @@ from typing import Any
 import numpy as np
 from scipy.stats import fisher_exact
 
+from benchmarks.rows import Table, print_tables, spread
 from kabal import GAMES
 from kabal.evaluate import Result, Standing, evaluate
 from kabal.evaluate.statistics import paired_interval, t_interval
-from kabal.solvers.fair.optimum import known_optimum
-
-Table = Iterator[list[str]]
 
 DEALS = 10_000
 PLANNER_DEALS = dict.fromkeys(GAMES, 500) | {"pyramid": 2000}
@@ -55,12 +52,6 @@ def rate(standing: Standing) -> str:
     return spread(standing.win_rate, standing.interval)
 
 
-def spread(middle: float, interval: tuple[float, float] | None, sign: str = "") -> str:
-    assert interval is not None
-    low, high = (f"{100 * end:{sign}.1f}" for end in interval)
-    return f"{100 * middle:{sign}.1f} ({low}{' to ' if sign else '–'}{high})"
-
-
 def lead(result: Result, name: str) -> str:
     """Over greedy, on the same deals."""
     ours, theirs = result.won(name), result.won("greedy")
@@ -84,16 +75,12 @@ def leads(bench: Bench) -> Table:
         yield [f"`{game}`", lead(bench.fast(game), "ppo"), lead(bench.planned(game), "planner")]
 
 
-def optimum(bench: Bench) -> Table:
-    result = bench.play("golf-reshuffles", "golf", "greedy,planner,ppo", "1-200", reshuffles=10)
+def share(bench: Bench) -> Table:
+    result = bench.play("golf-reshuffles", "golf", "greedy,ppo", "1-1000", reshuffles=50)
     yield ["agent", "wins", "share of the optimum"]
-    for name in ("greedy", "ppo", "planner"):
-        standing = result.agents[name]
-        assert standing.share_of_optimum is not None
-        share = spread(standing.share_of_optimum, standing.share_of_optimum_interval)
-        yield [name, rate(standing), share]
-    optima = [known_optimum(GAMES["golf"], deal) for deal in range(1, 201)]
-    yield ["fair-play optimum", spread(np.mean(optima), t_interval(optima)), "100"]
+    for name, standing in result.agents.items():
+        of_optimum = spread(standing.share_of_optimum, standing.share_of_optimum_interval)
+        yield [name, rate(standing), of_optimum]
 
 
 def shufflers(bench: Bench) -> Table:
@@ -128,24 +115,9 @@ def strokes(bench: Bench) -> Table:
         yield [f"`{game}`", *cells]
 
 
-TABLES = {table.__name__: table for table in (wins, leads, optimum, shufflers, dead_stock, strokes)}
-
-
-def main() -> None:
+if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(TABLES))
     parser.add_argument("--out", type=Path, default=Path("results"))
     parser.add_argument("--jobs", type=int)
-    arguments = parser.parse_args()
-    if strange := set(arguments.tables) - set(TABLES):
-        parser.error(f"unknown table {strange.pop()}; choose from {', '.join(TABLES)}")
-    for name in arguments.tables or TABLES:
-        print(f"\n{name}\n")
-        for index, row in enumerate(TABLES[name](Bench(arguments.out, arguments.jobs))):
-            print(f"| {' | '.join(row)} |", flush=True)
-            if index == 0:
-                print("|---" + "|--:" * (len(row) - 1) + "|")
-
-
-if __name__ == "__main__":
-    main()
+    tables = [wins, leads, share, shufflers, dead_stock, strokes]
+    print_tables(parser, tables, lambda given: Bench(given.out, given.jobs))

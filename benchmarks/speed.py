@@ -8,27 +8,58 @@ The solvers' rows need Shlomi Fish's black-hole-solve, and are skipped without i
 import argparse
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
-from benchmarks import env_speed, golf_solver_speed, training_speed
+import numpy as np
+
+from benchmarks import env_speed, golf_solver_speed
 from benchmarks.rows import Row
-from kabal import GAMES, Game, solve
-from kabal.evaluate import evaluate
+from kabal import Game, afterstates, fair_optimum, load_agent
+from kabal.agents.calling import play_game
+from kabal.evaluate import evaluate, regret
+from kabal.replay.odds import odds_along
 
-PYRAMID_DEALS, PPO_DEALS, PLANNER_DEALS = 1000, 10_000, 100
+PPO_DEALS, PLANNER_DEALS = 10_000, 100
+SEARCHED_DEALS, LABELLED_GAMES = range(2, 8), 64
 
 
-def _pyramid_solver(peer: Path) -> Row:
-    games = [Game(GAMES["pyramid"], deal) for deal in range(1, PYRAMID_DEALS + 1)]
-    solve(games[0])
+def _seconds(work: Callable[[], object]) -> float:
     start = time.process_time()
-    for game in games:
-        solve(game)
-    ours = 1000 * (time.process_time() - start) / len(games)
-    theirs = 1000 * golf_solver_speed.peer_golf_seconds(peer)
-    name = f"Pyramid solver, deals 1-{PYRAMID_DEALS}, against the peer on Golf"
-    return Row(name, ours, theirs, "ms per deal", theirs / ours, 10)
+    work()
+    return time.process_time() - start
+
+
+def _afterstates() -> Row:
+    greedy = load_agent("greedy", "golf")
+    histories = [play_game(greedy, Game("golf", deal)).history()[:-1] for deal in range(1, 101)]
+    games = [game for history in histories for game in history]
+    observations = np.array([game.observation() for game in games])
+    count = len(afterstates("golf", observations))
+    ours = 100 * count / _seconds(lambda: [afterstates("golf", observations) for _ in range(100)])
+    moves = [(game, action) for game in games for action in game.legal_actions()]
+    theirs = len(moves) / _seconds(lambda: [game.copy().step(action) for game, action in moves])
+    return Row(
+        "golf, afterstates against `Game.copy().step()`", ours, theirs, "per second", ours / theirs
+    )
+
+
+def _labelling() -> Iterator[Row]:
+    """The three take turns on each deal, so that a drift in the machine's speed cancels."""
+    ppo, seconds = load_agent("ppo", "golf"), []
+    for deal in (3, *SEARCHED_DEALS):  # the first compiles
+        tasks = (
+            partial(fair_optimum, Game("golf", deal), threads=1),
+            partial(regret, "golf", "ppo", [deal], reshuffles=LABELLED_GAMES),
+            lambda deal=deal: odds_along([play_game(ppo, Game("golf", deal))]),
+        )
+        seconds.append(list(map(_seconds, tasks)))
+    alone, *others = np.mean(seconds[1:], axis=0)
+    for name, ours in zip(
+        (f"regret of {LABELLED_GAMES} games", "odds along a game"), others, strict=True
+    ):
+        yield Row(f"golf, {name} against one fair optimum", ours, alone, "s per deal", alone / ours)
 
 
 def _ppo(game: str) -> Row:
@@ -36,16 +67,16 @@ def _ppo(game: str) -> Row:
         1000 * evaluate(game, agent, f"1-{deals}").agents[agent].seconds / deals
         for agent, deals in (("ppo", PPO_DEALS), ("planner", PLANNER_DEALS))
     )
-    return Row(f"{game}, ppo against planner", ours, theirs, "ms per deal", theirs / ours, 100)
+    return Row(f"{game}, ppo against planner", ours, theirs, "ms per deal", theirs / ours)
 
 
 def _rows(peer: Path | None) -> Iterator[Row]:
     yield from env_speed.rows()
-    yield from training_speed.rows()
+    yield _afterstates()
     yield from map(_ppo, ("golf", "pyramid"))
+    yield from _labelling()
     if peer is not None:
         yield from golf_solver_speed.rows(peer)
-        yield _pyramid_solver(peer)
 
 
 def _figure(value: float) -> str:
@@ -60,13 +91,10 @@ def main() -> None:
         parser.error(f"{peer} is not a program")
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    print("| what | Kabal | yardstick | unit | times as fast | aim |\n|---|--:|--:|---|--:|--:|")
+    print("| what | Kabal | yardstick | unit | times as fast |\n|---|--:|--:|---|--:|")
     for row in _rows(peer):
-        ours, theirs, ratio, aim = map(_figure, (row.ours, row.theirs, row.ratio, row.target))
-        missed = " (missed)" * bool(row.ratio < row.target)
-        print(
-            f"| {row.name} | {ours} | {theirs} | {row.unit} | {ratio} | {aim}{missed} |", flush=True
-        )
+        ours, theirs, ratio = map(_figure, (row.ours, row.theirs, row.ratio))
+        print(f"| {row.name} | {ours} | {theirs} | {row.unit} | {ratio} |", flush=True)
     if peer is None:
         print("\nThe solvers' rows were skipped: give --peer.")
 

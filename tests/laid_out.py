@@ -1,8 +1,9 @@
 """Positions set out in cards."""
 
-from kabal.games.cards import HIDDEN, parse_card, rank_of
+from kabal.games.cards import HIDDEN, rank_of
 from kabal.games.catalogue import rules_for
 from kabal.games.game import Game
+from kabal.games.notation import parse_card
 
 
 def laid_out(game, tableau, *, waste="", stock="", passes_done=0, **switches):

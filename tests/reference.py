@@ -14,10 +14,10 @@ def column_covers(columns, depth):
     return {i: [i + columns] * (i + columns < columns * depth) for i in range(columns * depth)}
 
 
-def pyramid_covers(first):
-    rows = [row for row in range(7) for _ in range(row + 1)]
+def pyramid_covers(first, height=7):
+    rows = [row for row in range(height) for _ in range(row + 1)]
     return {
-        first + i: [first + i + row + 1, first + i + row + 2] * (row < 6)
+        first + i: [first + i + row + 1, first + i + row + 2] * (row < height - 1)
         for i, row in enumerate(rows)
     }
 
@@ -44,7 +44,11 @@ class Reference:
     def __init__(self, rules, names):
         self.rules, layout = rules, rules.layout.name
         self.golf = layout in ("golf", "tripeaks", "black-hole")
+        size = rules.switches
         self.covers = COVERS[layout]
+        if "columns" in size or "rows" in size:
+            columns = column_covers(size.get("columns", 7), size.get("rows", 5))
+            self.covers = columns if self.golf else pyramid_covers(0, size["rows"])
         self.pyramid_starts = 24 if layout == "giza" else 0
         cards = [(name, index) for index, name in enumerate(names)]
         self.tableau = dict(enumerate(cards[: len(self.covers)]))

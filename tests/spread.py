@@ -18,7 +18,15 @@ SWITCHED = [
     rules_for("giza", goal="pyramid", overlap=True),
     rules_for("double-pyramid", passes="unlimited", draw=3, overlap=True, goal="pyramid"),
 ]
-SPREAD = [*GAMES.values(), *SWITCHED]
+RESIZED = [
+    rules_for("golf", columns=6, rows=4),
+    rules_for("putt-putt", columns=3, rows=1),
+    rules_for("golf", columns=17, rows=2),
+    rules_for("pyramid", rows=3),
+    rules_for("tuts-tomb", rows=9),
+    rules_for("apophis", rows=6),
+]
+SPREAD = [*GAMES.values(), *SWITCHED, *RESIZED]
 
 every_game = pytest.mark.parametrize("rules", GAMES.values(), ids=title)
 every_variant = pytest.mark.parametrize("rules", SPREAD, ids=title)

@@ -42,3 +42,23 @@ def test_the_cleanrl_ppo_learns_to_clear_more_cards_than_before():
     before, after = evaluate("golf", agents, "fresh:300").agents.values()
     assert after.illegal == 0
     assert after.cards_left < before.cards_left - 3
+
+
+def test_an_agent_that_counts_cards_plays_every_game_as_ppo_does(tmp_path):
+    evaluate("golf", {"it": "ppo"}, "1-200", out="full")
+    evaluate("golf", {"it": "card_counter:act"}, "1-200", view="table", out="table")
+    assert Path("table/games.csv").read_text() == Path("full/games.csv").read_text()
+
+
+def test_the_recurrent_policy_learns_and_plays_alike_in_any_batch():
+    example = importlib.import_module("recurrent_policy")
+    # In double precision, so that the rounding of a batch cannot tip a close choice.
+    agents = {
+        "before": example.train(updates=0).act,
+        "after": example.train(updates=20).double().act,
+    }
+    before, after = evaluate("golf", agents, "1-200", view="table", batch=200).agents.values()
+    assert after.cards_left < before.cards_left - 3
+    for batch in (1, 7):
+        again = evaluate("golf", agents["after"], "1-200", view="table", batch=batch).agents["act"]
+        assert (again.cards_left, again.score) == (after.cards_left, after.score)

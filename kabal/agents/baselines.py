@@ -5,13 +5,16 @@ from numpy.typing import NDArray
 
 from kabal.agents.runs import longest_run, new_stack, run_limit
 from kabal.core.bits import count_bits
+from kabal.core.errors import InputError
 from kabal.core.jit import compiled
 from kabal.core.keys import Keys, below
 from kabal.games.actions import DRAW, NO_SOURCE
 from kabal.games.engine.batch import Actions, decode_observations
+from kabal.games.engine.checks import checked_batch, whole_numbers
 from kabal.games.engine.observation import Observations
 from kabal.games.engine.position import Mask, Position, Positions, lowest_slot
 from kabal.games.engine.step import GOLF
+from kabal.games.engine.views import TABLE
 from kabal.games.rules import MAX_SLOTS, Packed, PackedArray, Rules
 
 Priorities = NDArray[np.int64]
@@ -23,7 +26,7 @@ _NEEDLESS_PAIR, _DRAW, _PILE_PAIR, _MIXED_PAIR, _TABLEAU_PAIR, _KING = range(1, 
 
 def random_agent(observations: Observations, masks: Mask, keys: Keys | None = None) -> Actions:
     """Any legal move."""
-    return _pick((np.asarray(masks) != 0).astype(np.int64), keys)
+    return _pick((whole_numbers("masks", masks, None) != 0).astype(np.int64, order="C"), keys)
 
 
 class Greedy:
@@ -39,7 +42,8 @@ class Greedy:
     def __call__(
         self, observations: Observations, masks: Mask, keys: Keys | None = None
     ) -> Actions:
-        priorities = (np.asarray(masks) != 0).astype(np.int64)
+        observations, masks = checked_batch(self.rules, observations, masks, TABLE)
+        priorities = masks.astype(np.int64)
         positions = decode_observations(self.rules, observations)
         _advise(self.rules.packed, positions, priorities, run_limit(self.rules))
         return _pick(priorities, keys)
@@ -48,7 +52,13 @@ class Greedy:
 def _pick(priorities: Priorities, keys: Keys | None) -> Actions:
     if keys is None:
         keys = np.random.default_rng().integers(2**64, size=len(priorities), dtype=np.uint64)
-    return _pick_best(priorities, np.array(keys, np.uint64).reshape(len(priorities)))
+    try:
+        keys = np.array(keys, np.uint64).reshape(len(priorities))
+    except (ValueError, TypeError, OverflowError) as error:
+        raise InputError(f"keys must be a uint64 for each of {len(priorities):,} rows") from error
+    if not priorities.shape[1]:
+        raise InputError("masks must have a column for each action")
+    return _pick_best(priorities, keys)
 
 
 @compiled

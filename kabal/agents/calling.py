@@ -4,22 +4,26 @@ import inspect
 import os
 import sysconfig
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kabal.core.errors import InputError
 from kabal.core.keys import Keys, keys_from
 from kabal.games.engine.batch import Actions
 from kabal.games.engine.observation import Observations
 from kabal.games.engine.position import Mask
+from kabal.games.engine.views import MEMORY, in_view
 from kabal.games.game import Game
 
 Agent = Callable[..., Any]
 """`agent(observations, masks) -> actions`, a batch in and a batch out.
 
-One that needs randomness also takes `keys=`, a uint64 per row. One that can say why may offer
+One that needs randomness also takes `keys=`, a uint64 per row. One that remembers takes `state`,
+which is None at first, and returns `(actions, state)`. One that can say why may offer
 `explain(observations, masks) -> (move probabilities, win probability)`.
 """
 
@@ -42,41 +46,115 @@ def described(error: BaseException) -> str:
     return f"raised {type(error).__name__}: {error}{where}"
 
 
-def ask(agent: Agent, observations: Observations, masks: Mask, keys: Keys) -> Actions:
-    """The agent's actions, checked for shape and type but not for legality.
+class Caller:
+    """Calls an agent through one batch of games, and carries its state from move to move."""
 
-    The agent is given copies, so it cannot change what the caller goes on to check against.
-    """
-    randomness = {"keys": keys} if _takes_keys(agent) else {}
-    try:
-        actions = np.asarray(agent(observations.copy(), masks.copy(), **randomness))
-    except (Exception, SystemExit) as error:
-        raise AgentError(described(error)) from error
-    if actions.shape != (len(masks),):
-        raise AgentError(f"returned shape {actions.shape} instead of ({len(masks)},)")
-    if actions.dtype.kind not in "iu":
-        raise AgentError(f"returned {actions.dtype} values instead of whole numbers")
-    return actions.astype(np.int64)
+    def __init__(self, agent: Agent) -> None:
+        self._agent, self._state = agent, None
+        parameters = _parameters(agent)
+        self._takes_keys, self._state_name = "keys" in parameters, _state_name(parameters)
+
+    @property
+    def remembers(self) -> bool:
+        """Whether the agent has returned a state."""
+        return self._state is not None
+
+    def ask(self, observations: Observations, masks: Mask, keys: Keys) -> Actions:
+        """The agent's actions, checked for shape and type but not for legality.
+
+        It is given copies, so it cannot change what the caller goes on to check against.
+        """
+        more: dict[str, Any] = {"keys": keys} if self._takes_keys else {}
+        if self._state_name:
+            more[self._state_name] = self._state
+        try:
+            answer = self._agent(observations.copy(), masks.copy(), **more)
+            if (
+                self._state_name
+                and isinstance(answer, tuple)
+                and len(answer) == 2
+                and np.ndim(answer[0])
+            ):
+                answer, self._state = answer
+            actions = np.asarray(answer)
+        except (Exception, SystemExit) as error:
+            raise AgentError(described(error)) from error
+        if actions.shape != (len(masks),):
+            raise AgentError(f"returned shape {actions.shape} instead of ({len(masks)},)")
+        if actions.dtype.kind not in "iu":
+            raise AgentError(f"returned {actions.dtype} values instead of whole numbers")
+        _each_part(self._state, partial(_check_rows, len(masks)))
+        return actions.astype(np.int64)
+
+    def keep(self, going: NDArray[np.bool_]) -> None:
+        """Drop the state of the games that have ended."""
+        self._state = _each_part(self._state, lambda part: part[going])
+
+    def act(self, game: Game, view: str, *key: int) -> int:
+        """In one game, with the key that an evaluation would give it: by seed, deal and repeat."""
+        seen = in_view(game.rules, game.observation()[None], view)
+        return int(self.ask(seen, game.mask()[None], keys_from(*key, len(game.actions)))[0])
+
+
+def ask(agent: Agent, observations: Observations, masks: Mask, keys: Keys) -> Actions:
+    """As at the first move of some games."""
+    return Caller(agent).ask(observations, masks, keys)
 
 
 def choose(agent: Agent, game: Game, *, seed: int = 0, deal: int = 0, repeat: int = 0) -> int:
-    """The agent's next action in one game, with the key that an evaluation would give it."""
-    keys = keys_from(seed, deal, repeat, len(game.actions))
-    return int(ask(agent, game.observation()[None], game.mask()[None], keys)[0])
+    """The agent's next action. One that takes a state is first shown the game so far."""
+    caller = Caller(agent)
+    positions = game.history() if _state_name(_parameters(agent)) else [game]
+    return [caller.act(position, MEMORY, seed, deal, repeat) for position in positions][-1]
 
 
-def play_game(agent: Agent, game: Game, *, seed: int = 0, deal: int = 0, repeat: int = 0) -> Game:
+def play_game(
+    agent: Agent, game: Game, *, seed: int = 0, deal: int = 0, repeat: int = 0, view: str = MEMORY
+) -> Game:
     """Play `game` on until it ends, or until the agent picks an illegal action."""
+    caller = Caller(agent)
     while legal := game.legal_actions():
-        action = choose(agent, game, seed=seed, deal=deal, repeat=repeat)
+        action = caller.act(game, view, seed, deal, repeat)
         if action not in legal:
             break
         game.step(action)
     return game
 
 
-def _takes_keys(agent: Agent) -> bool:
+def _parameters(agent: Agent) -> Mapping[str, inspect.Parameter]:
+    """A torch module takes whatever its `forward` does."""
     try:
-        return "keys" in inspect.signature(agent).parameters
+        own = inspect.signature(agent).parameters
+        passes_on = all(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in own.values())
+        return inspect.signature(getattr(agent, "forward", agent)).parameters if passes_on else own
     except (TypeError, ValueError):  # some built-in callables have no signature
-        return False
+        return {}
+
+
+def _state_name(parameters: Mapping[str, inspect.Parameter]) -> str | None:
+    """`state`, or a third parameter by any name that must be given."""
+    for place, (name, parameter) in enumerate(parameters.items()):
+        needed = (
+            parameter.default is parameter.empty
+            and parameter.kind == parameter.POSITIONAL_OR_KEYWORD
+        )
+        if place >= 2 and (name == "state" or (needed and name != "keys")):
+            return name
+    return None
+
+
+def _each_part(state: Any, function: Callable[[Any], Any]) -> Any:
+    if not isinstance(state, tuple):
+        return None if state is None else function(state)
+    parts = [_each_part(part, function) for part in state]
+    return getattr(state, "_make", tuple)(parts)  # a named tuple stays one
+
+
+def _check_rows(games: int, part: Any) -> None:
+    shape = getattr(part, "shape", None)
+    if shape is None or tuple(shape[:1]) != (games,):
+        given = type(part).__name__ if shape is None else f"shape {tuple(shape)}"
+        raise AgentError(
+            f"returned a state of {given}; it must be an array or a tensor, or a tuple of them, "
+            f"with a row for each of the {games} games on its first axis"
+        )

@@ -12,8 +12,9 @@ from kabal.agents.baselines import Greedy, random_agent
 from kabal.agents.calling import Agent
 from kabal.agents.custom import NetworkSpec, load_callable
 from kabal.agents.search import Search
-from kabal.core.errors import InputError, unknown
+from kabal.core.errors import InputError, unknown, whole_number
 from kabal.games.catalogue import game_name, rules_for
+from kabal.games.engine.views import MEMORY
 from kabal.games.layouts import Family
 from kabal.games.rules import Rules
 
@@ -22,6 +23,7 @@ AgentSpec = str | PathLike[str] | Agent
 SHIPPED = Path(__file__).with_name("ppo") / "shipped"
 SOLVER = "solver"
 """Not an agent, since it is given the deal: commands that offer it handle it themselves."""
+_MOST_NODES = 10**12
 
 
 class Kind(Enum):
@@ -65,8 +67,10 @@ class Source:
     def weights_folder(self, rules: Rules) -> Path:
         return self.folder or SHIPPED / game_name(rules)
 
-    def load(self, rules: Rules, nodes: int | None = None) -> Agent:
+    def load(self, rules: Rules, nodes: int | None = None, view: str = MEMORY) -> Agent:
         """`nodes` is a search's budget. Each kind is imported only when it is asked for."""
+        if nodes is not None and self.kind in (Kind.PLANNER, Kind.SEARCH):
+            nodes = whole_number(f"the nodes of {self.name}", nodes, 1, _MOST_NODES)
         match self.kind:
             case Kind.RANDOM:
                 return random_agent
@@ -76,14 +80,28 @@ class Source:
                 from kabal.agents.ppo.agent import trained_agent
 
                 agent = trained_agent(self.name, self.weights_folder(rules), rules, self.network)
+                if agent.view == MEMORY:
+                    self._require_memory(view)
+                elif self.kind == Kind.SEARCH:
+                    raise InputError(
+                        f"{self.name} needs a run that was trained with memory in view"
+                    )
                 return agent if self.kind == Kind.NETWORK else Search(rules, agent.values, nodes)
             case Kind.PLANNER:
+                self._require_memory(view)
                 return _planner(rules, nodes)
             case Kind.IMPORTED:
                 return load_callable(self.name)
             case Kind.CALLABLE if self.function is not None:
                 return self.function
         raise InputError("solver is given the whole deal, so it is no agent; use kabal.solve")
+
+    def _require_memory(self, view: str) -> None:
+        if view != MEMORY:
+            raise InputError(
+                f"{self.name} needs to know which cards have gone, so it cannot play with "
+                f"view={view}; random, greedy and runs trained with --view {view} can"
+            )
 
 
 def name_of(agent: AgentSpec) -> str:
@@ -127,9 +145,14 @@ def load_agent(
 
 
 def agent_for(
-    name: AgentSpec, rules: Rules, *, nodes: int | None = None, network: NetworkSpec | None = None
+    name: AgentSpec,
+    rules: Rules,
+    *,
+    nodes: int | None = None,
+    network: NetworkSpec | None = None,
+    view: str = MEMORY,
 ) -> Agent:
-    return source_of(name, network).load(rules, nodes)
+    return source_of(name, network).load(rules, nodes, view)
 
 
 def _planner(rules: Rules, nodes: int | None) -> Agent:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kabal.core.bits import lowest_bit
-from kabal.core.jit import compiled
+from kabal.core.jit import compiled, kernel
 from kabal.games.engine.golf import playable_lanes
 from kabal.games.engine.position import Position, known_rank, lowest_slot
 from kabal.games.rules import MAX_SLOTS, Packed, Rules
@@ -23,7 +23,7 @@ def new_stack() -> NDArray[np.void]:
     return np.empty(MAX_SLOTS + 1, STEP)
 
 
-@compiled
+@kernel(forceinline=True)
 def longest_run(rules: Packed, position: Position, lane: int, limit: int, stack: NDArray) -> int:
     """The length, up to `limit`, of the longest run that starts with the lane's free card."""
     depth, longest = 0, 0

@@ -43,6 +43,11 @@ class Search:
     def __call__(self, observations: ArrayLike, masks: ArrayLike) -> NDArray[np.int64]:
         """The masks follow from the observations. A finished game gets action 0."""
         after = afterstates(self.rules, observations)
+        if (shape := np.asarray(masks, object).shape) != (
+            len(after.capped),
+            len(self.rules.action_names),
+        ):
+            raise InputError(f"masks of shape {shape} do not go with these observations")
         values = self.values(after.cells)
         shares = _shares(after, values)
         leading = after.first_actions == after.first_actions[after.best(values)[after.owners]]

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 from numba.core import event
 
+from kabal.cli.commands.advise import advise
 from kabal.cli.commands.compare import compare
 from kabal.cli.commands.dataset import dataset
 from kabal.cli.commands.demo import demo
@@ -36,6 +37,7 @@ COMMANDS: list[Callable[..., None]] = [
     tournament,
     watch,
     play,
+    advise,
 ]
 
 app = typer.Typer(

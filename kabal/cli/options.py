@@ -38,6 +38,14 @@ NetworkOption = Annotated[
         "--network", metavar="MODULE:CALLABLE", help="Makes a torch network of your own for a run."
     ),
 ]
+ViewOption = Annotated[
+    str,
+    typer.Option(
+        "--view",
+        metavar="memory|table",
+        help="Show agents all that has been seen, or only the table.",
+    ),
+]
 SeedOption = Annotated[int, typer.Option("--seed", min=0, help="The seed of all randomness.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
 JobsOption = Annotated[

@@ -1,5 +1,7 @@
 """What the commands that play or solve many deals share: budgets, progress and stopping."""
 
+import ctypes
+import os
 import re
 import signal
 import sys
@@ -44,6 +46,7 @@ PlannerNodesOption = Annotated[
     typer.Option("--planner-nodes", min=1, help="The planner's budget.", show_default="by game"),
 ]
 
+_STDOUT, _STDERR = 1, 2
 _INTERRUPTED = 128 + signal.SIGINT
 _FIRST_LOG, _LOG_EVERY = 2, 20  # seconds
 
@@ -121,6 +124,18 @@ def stoppable(advice: str = "") -> Iterator[None]:
         raise typer.Exit(_INTERRUPTED) from None
 
 
-def policies_print_aside() -> redirect_stdout:
-    """Keeps whatever a user's policy prints out of the results."""
-    return redirect_stdout(sys.stderr)
+@contextmanager
+def policies_print_aside() -> Iterator[None]:
+    """Keeps whatever a user's policy prints out of the results, also from C or a child process."""
+    sys.stdout.flush()
+    results, saved = sys.stdout, os.dup(_STDOUT)
+    os.dup2(_STDERR, _STDOUT)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        results.flush()
+        if os.name == "posix":
+            ctypes.CDLL(None).fflush(None)
+        os.dup2(saved, _STDOUT)
+        os.close(saved)

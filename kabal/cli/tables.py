@@ -1,5 +1,6 @@
 """Printing results as tables."""
 
+import textwrap
 from collections.abc import Sequence
 
 from rich import box
@@ -28,6 +29,14 @@ def print_table(rows: Sequence[dict[str, str]], labels: int = 1, rule_before: in
 
 def print_note(text: str) -> None:
     out.print(text, style="dim", soft_wrap=True)
+
+
+def wrapped_moves(moves: Sequence[str]) -> list[str]:
+    """Indented lines, none of which breaks a move."""
+    unbroken = ", ".join(move.replace(" ", "_") for move in moves)
+    return [
+        "  " + line.replace("_", " ") for line in textwrap.wrap(unbroken, min(out.width, 100) - 2)
+    ]
 
 
 def percent(rate: float | None) -> str:

@@ -7,6 +7,7 @@ source and of every Kabal module that it imports, and not at all if that folder 
 
 import hashlib
 import os
+import pickle
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,12 +16,29 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
 
 Record = Any
 """One element of a structured array. Compiled code reads and writes its fields by name."""
 
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (kabal[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+class _Cache(FunctionCache):
+    """A damaged file or a full disk only means compiling again."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            super().save_overload(signature, compiled)
 
 
 def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
@@ -33,7 +51,7 @@ def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> A
         before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             with suppress(RuntimeError):  # Numba found nowhere to write after all
-                dispatcher.enable_caching()
+                dispatcher._cache = _Cache(function)
         finally:
             numba.config.CACHE_DIR = before
     return dispatcher

@@ -50,4 +50,5 @@ def keys_from(*parts: ArrayLike) -> Keys:
 
 
 def _as_uint64(part: ArrayLike) -> Keys:
-    return np.asarray(part % 2**64 if isinstance(part, int) else part).astype(np.uint64)
+    array = np.asarray(part)
+    return np.asarray(array % 2**64 if array.dtype == object else array).astype(np.uint64)

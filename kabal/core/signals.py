@@ -3,8 +3,12 @@
 import signal
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager
+from time import thread_time
 from typing import Any
+
+_lent_seconds = 0.0
 
 
 def interrupted_by(*names: str) -> AbstractContextManager[None]:
@@ -33,3 +37,35 @@ def _handled(names: tuple[str, ...], handler: Callable[[int, Any], Any]) -> Iter
     finally:
         for number, old in before.items():
             signal.signal(number, old)
+
+
+def in_background(function: Callable[[], Any]) -> Future[Any]:
+    """Start a call that Ctrl-C could not break into, on a thread that nobody need wait for."""
+    future: Future[Any] = Future()
+
+    def call() -> None:
+        try:
+            future.set_result(function())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    return future
+
+
+def interruptibly(function: Callable[[], None]) -> None:
+    """Make a long call into compiled code. Only the main thread hears Ctrl-C, so it waits apart."""
+    if threading.current_thread() is not threading.main_thread():
+        return function()
+
+    def timed() -> float:
+        function()
+        return thread_time()
+
+    global _lent_seconds
+    _lent_seconds += in_background(timed).result()
+
+
+def work_time() -> float:
+    """The CPU time of this thread, with what `interruptibly` has done for it."""
+    return thread_time() + _lent_seconds * (threading.current_thread() is threading.main_thread())

@@ -10,20 +10,22 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, suppress
+from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor, wait
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from multiprocessing.pool import ThreadPool
 from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
 from kabal.core.errors import InputError
+from kabal.core.signals import in_background
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
 
 PATIENCE = 60.0
 """Seconds to wait on a cluster that has no worker."""
+_MOST_ON_WINDOWS = 61  # processes in a pool
 _CONNECT_SECONDS = 10
 _TASKS_PER_WORKER = 16  # enough that one hard deal does not leave the other workers idle
 
@@ -90,6 +92,7 @@ def _threads(jobs: int) -> Iterator[_Pool]:
 @contextmanager
 def _processes(jobs: int) -> Iterator[_Pool]:
     # Forking a process in which torch has run hangs the child.
+    jobs = min(jobs, _MOST_ON_WINDOWS) if sys.platform == "win32" else jobs
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent)
     try:
         yield _Pool(lambda function, task: pool.submit(function, task).result, lambda: jobs)
@@ -107,6 +110,7 @@ def _follow_parent() -> None:
     """Leave Ctrl-C and standard output to the parent, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.stdout = sys.stderr
+    os.dup2(2, 1)
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # the other cores have workers of their own
 
     def leave_with_parent() -> None:
@@ -147,18 +151,17 @@ class _Cluster:
         """Dask gives a dead worker's tasks to another, but with none left it waits for ever."""
         from distributed import KilledWorker
 
-        staffed_at = monotonic()
+        # Dask's own timeout does not cover fetching an answer whose worker has died since.
+        staffed_at, answer = monotonic(), in_background(future.result)
         try:
-            while not future.done():
+            while not wait([answer], timeout=1).done:
                 if self._count_threads():
                     staffed_at = monotonic()
                 elif monotonic() - staffed_at > PATIENCE:
                     raise InputError(
                         f"the cluster at {self.address} has had no worker for {PATIENCE:g} s"
                     )
-                with suppress(TimeoutError):
-                    return future.result(timeout=1)
-            return future.result()
+            return answer.result()
         except KilledWorker as error:
             raise WorkerError("the same task killed several workers of the cluster") from error
         except (CancelledError, ConnectionError) as error:

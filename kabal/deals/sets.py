@@ -16,11 +16,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from kabal.core.errors import InputError
 from kabal.core.keys import keys_from
-from kabal.deals.files.reading import read_deals
-from kabal.deals.numbered import numbered_deals
+from kabal.deals.files.reading import deals_in, read_deals
+from kabal.deals.numbered import Numbers, as_numbers, gathered, named_deal, numbered_deals
 from kabal.games.cards import Cards
-from kabal.games.dealing import LAST_DEAL, fresh_deals, typed_deal
+from kabal.games.dealing import FIRST_TWISTER_DEAL, LAST_DEAL, NUMBER, fresh_deals
 from kabal.games.layouts import Layout
+from kabal.games.notation import has_no_suits, nearly_a_card, words_of
 
 MAX_DEALS = 10**9
 _FORMS = "a number (617), a range (1-10000), a comma list of those, fresh:N, a file, or the cards"
@@ -46,7 +47,7 @@ class DealSet(ABC):
     def cards(self, indices: ArrayLike) -> Cards:
         """A row of cards for each index."""
 
-    def numbers(self, indices: ArrayLike) -> NDArray[np.int64]:
+    def numbers(self, indices: ArrayLike) -> Numbers:
         """What each deal is called: its PySolFC number if it has one, else its place from 1."""
         return np.asarray(indices, np.int64) + 1
 
@@ -69,12 +70,12 @@ class NumberedDeals(DealSet):
         return ",".join(f"{r[0]}-{r[-1]}" if len(r) > 1 else str(r[0]) for r in self.ranges)
 
     @cached_property
-    def _ends(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def _ends(self) -> tuple[NDArray[np.int64], Numbers]:
         """For each range, how many deals there are up to its end, and its last number."""
-        lasts = np.array([span[-1] for span in self.ranges], np.int64)
+        lasts = as_numbers([span[-1] for span in self.ranges])
         return np.cumsum([len(span) for span in self.ranges]), lasts
 
-    def numbers(self, indices: ArrayLike) -> NDArray[np.int64]:
+    def numbers(self, indices: ArrayLike) -> Numbers:
         ends, lasts = self._ends
         places = np.asarray(indices, np.int64)
         span = np.searchsorted(ends, places, side="right")
@@ -124,14 +125,16 @@ DealSpec = DealSet | str | PathLike[str] | int | Iterable[int]
 def deal_set(layout: Layout, spec: DealSpec, seed: int = 0) -> DealSet:
     """The deals that `spec` names. `seed` matters only to `fresh:N`."""
     if isinstance(spec, DealSet):
+        if spec.layout != layout:
+            raise InputError(f"these deals are for another layout than {layout.name}")
         return spec
     if isinstance(spec, PathLike):
-        return _from_file(layout, Path(spec))
+        return _of(layout, read_deals(layout, Path(spec)))
     if isinstance(spec, str):
         return _from_text(layout, spec.strip(), seed)
     if isinstance(spec, range) and spec.step == 1:
         return _numbered(layout, [spec])
-    numbers = list(spec) if isinstance(spec, Iterable) else [spec]
+    numbers = list(spec) if isinstance(spec, Iterable) and np.iterable(spec) else [spec]
     for number in numbers:
         if not isinstance(number, Integral):
             raise InputError(f"unknown deal number {number!r}; give {_FORMS}")
@@ -142,23 +145,40 @@ def _from_text(layout: Layout, text: str, seed: int) -> DealSet:
     if fresh := re.fullmatch(r"fresh:([0-9]{1,30})", text):
         _check_count(int(fresh[1]))
         return FreshDeals(layout, int(fresh[1]), seed)
-    spans = [re.fullmatch(r"\s*([0-9]{1,30})(?:-([0-9]{1,30}))?\s*", s) for s in text.split(",")]
+    text_of_numbers = re.sub(r"(?i)\bms([0-9]{1,5})\b", _without_ms, text)
+    spans = [
+        re.fullmatch(r"\s*([0-9]{1,30})(?:-([0-9]{1,30}))?\s*", s)
+        for s in text_of_numbers.split(",")
+    ]
     if all(spans):
         if re.search(r",0[0-9]{2}\b", text):
             raise InputError(f"unknown deals {text!r}; write large numbers without commas: 1-10000")
         return _numbered(layout, [range(int(s[1]), int(s[2] or s[1]) + 1) for s in spans if s])
     if text and os.path.exists(text):
-        return _from_file(layout, Path(text))
-    if len(re.findall(r"[^\s,;]+", text)) > 10:
-        return ListedDeals(layout, typed_deal(layout, text)[None])
+        return _of(layout, read_deals(layout, Path(text)))
+    if re.fullmatch(rf"{NUMBER}(\s*,\s*{NUMBER})*", text):
+        return _of(
+            layout, gathered(layout, (named_deal(layout, n.strip()) for n in text.split(",")))
+        )
+    if sum(map(nearly_a_card, words_of(text))) > 10 or len(text.split()) > 10 or has_no_suits(text):
+        try:
+            return _of(layout, deals_in(layout, text))
+        except InputError as error:
+            raise InputError(re.sub("^line 1: | on line 1(?![0-9])", "", str(error))) from None
     raise InputError(f"unknown deals {text!r} (no such file either); give {_FORMS}")
 
 
-def _from_file(layout: Layout, path: Path) -> DealSet:
-    deals = read_deals(layout, path)
-    if deals.ndim == 1:
-        return _numbered(layout, _as_ranges(deals.tolist()))
-    return ListedDeals(layout, deals.astype(np.uint8, copy=False))
+def _without_ms(name: re.Match[str]) -> str:
+    """The first deals have Microsoft's shuffle anyway."""
+    return name[1] if int(name[1]) < FIRST_TWISTER_DEAL else name[0]
+
+
+def _of(layout: Layout, deals: Cards | Numbers) -> DealSet:
+    return (
+        _numbered(layout, _as_ranges(deals.tolist()))
+        if deals.ndim == 1
+        else ListedDeals(layout, deals)
+    )
 
 
 def _as_ranges(numbers: Iterable[int]) -> list[range]:
@@ -178,7 +198,7 @@ def _numbered(layout: Layout, ranges: Sequence[range]) -> DealSet:
         for number in (span.start, span.stop - 1):
             if not 0 < number <= LAST_DEAL:
                 raise InputError(f"unknown deal number {number}; deals run from 1 to {LAST_DEAL}")
-    _check_count(sum(map(len, ranges)))
+    _check_count(sum(span.stop - span.start for span in ranges))
     return NumberedDeals(layout, tuple(ranges))
 
 

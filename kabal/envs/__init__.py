@@ -4,9 +4,10 @@ import gymnasium
 
 from kabal.envs.single import Snapshot, SolitaireEnv
 from kabal.envs.vector import SolitaireVectorEnv
+from kabal.envs.wrappers import MaskInObservation
 from kabal.games.catalogue import GAMES, env_id
 
-__all__ = ["Snapshot", "SolitaireEnv", "SolitaireVectorEnv"]
+__all__ = ["MaskInObservation", "Snapshot", "SolitaireEnv", "SolitaireVectorEnv"]
 
 for _game in GAMES:
     gymnasium.register(

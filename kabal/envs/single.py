@@ -9,14 +9,16 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from kabal.core.errors import InputError
+from kabal.core.errors import InputError, whole_number
 from kabal.deals.sets import DealSpec
 from kabal.envs.display import METADATA, checked_mode, display
-from kabal.envs.state import ENDED, BatchState
+from kabal.envs.state import ENDED, BatchState, env_rules
 from kabal.games.cards import Cards
-from kabal.games.catalogue import rules_for, title
+from kabal.games.catalogue import title
 from kabal.games.engine.observation import Observations, observation_slices
-from kabal.games.game import Game
+from kabal.games.engine.position import Positions
+from kabal.games.engine.views import MEMORY
+from kabal.games.game import Game, checked_game
 from kabal.games.rules import Rules
 
 Info = dict[str, Any]
@@ -44,16 +46,20 @@ class SolitaireEnv(gymnasium.Env[Observations, Any]):
         reward: str = "cards",
         on_illegal: str = "lose",
         deals: DealSpec | None = None,
+        view: str = MEMORY,
+        full_info: bool = False,
         **switches: Any,
     ) -> None:
-        self.rules = rules_for(game, **switches)
+        self.rules = env_rules(game, switches)
         self.render_mode = checked_mode(render_mode)
         self.action_names = list(self.rules.action_names)
         self.observation_slices = observation_slices(self.rules.layout)
-        self._batch = BatchState(self.rules, 1, reward, on_illegal, deals)
+        self._batch = BatchState(self.rules, 1, reward, on_illegal, deals, view)
+        self._full_info = full_info
         self.observation_space = self._batch.observation_space
         self.action_space = self._batch.action_space
         self._cards: Cards | None = None
+        self._origin: Positions | None = None
         self._actions: list[int] = []
         self._action, self._reward = np.zeros(1, np.int64), np.zeros(1)
         self._seeded = False
@@ -61,33 +67,43 @@ class SolitaireEnv(gymnasium.Env[Observations, Any]):
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observations, Info]:
-        """`options` may name the deal: `{"deal": 617}` or `{"cards": "JD 2D 9H ..."}`."""
-        super().reset(seed=seed)
+        """`options` may be `{"deal": 617}`, `{"cards": "JD 2D 9H ..."}` or `{"game": game}`."""
         batch = self._batch
+        games = batch.asked_for(options)
+        seed = None if seed is None else whole_number("the seed", seed)
+        super().reset(seed=seed)
         if seed is not None or not self._seeded:
             batch.seed(_ONLY_ROW, self.np_random.integers(2**63) if seed is None else seed)
             self._seeded = True
-        cards, observations = batch.next_deals(_ONLY_ROW, options), batch.new_observations()
-        batch.deal(_ONLY_ROW, cards, observations)
-        self._cards, self._actions = cards[0], []
+        if games:
+            observations = self._start_from(games[0])
+        else:
+            cards, observations = batch.next_deals(_ONLY_ROW), batch.new_observations()
+            batch.deal(_ONLY_ROW, cards, observations)
+            self._cards, self._origin, self._actions = cards[0], None, []
         if self.render_mode == "human":
             self.render()
-        return observations[0], {"action_mask": batch.masks[0].copy()}
+        return batch.shown(observations)[0], self._info(self._full_info)
 
     def step(self, action: Any) -> tuple[Observations, float, bool, bool, Info]:
         batch = self._batch
-        self._action[0] = action = index(action)
+        try:
+            self._action[0] = action = index(action)
+        except (TypeError, OverflowError) as error:
+            raise InputError(f"an action is one whole number, not {action!r}") from error
+        was_over = batch.states.item() >= ENDED
         observations = batch.step(self._action, self._reward)
-        info: Info = {"action_mask": batch.masks[0].copy()}
         self._actions.append(action)
         terminated = batch.states.item() >= ENDED
         if terminated:
             self._dealt()
             del self._actions[batch.positions["moves"].item() :]  # those that moved no card
-            info |= {name: value.item() for name, value in batch.results(_ONLY_ROW).items()}
+            if not was_over:
+                batch.note_ends(_ONLY_ROW)
         if self.render_mode == "human":
             self.render()
-        return observations[0], self._reward.item(), terminated, False, info
+        info = self._info(terminated or self._full_info)
+        return batch.shown(observations)[0], self._reward.item(), terminated, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The mask, where sb3-contrib looks for it."""
@@ -101,24 +117,36 @@ class SolitaireEnv(gymnasium.Env[Observations, Any]):
         """A copy of the game so far, hidden cards and all: for solvers and replays, not agents."""
         game = Game(self.rules, self._dealt())
         game.position, game.actions = self._batch.positions.copy(), list(self._actions)
+        game.origin = self._origin
         return game
 
     def snapshot(self) -> Snapshot:
         return Snapshot(self.game, self._batch.states.item())
 
-    def restore(self, snapshot: Snapshot) -> tuple[Observations, Info]:
-        """Go back to a snapshot, and return what `reset` would for it."""
-        game, batch = snapshot._game, self._batch
+    def restore(self, snapshot: Snapshot | Game) -> tuple[Observations, Info]:
+        """Go back to a snapshot or a game, and return what `reset` would for it."""
+        game = snapshot._game if isinstance(snapshot, Snapshot) else checked_game(snapshot)
         if game.rules != self.rules:
             raise InputError(f"the snapshot is of {title(game.rules)}, not {title(self.rules)}")
-        self._cards, self._actions = game.cards, list(game.actions)
-        batch.positions[:], batch.states[:] = game.position, snapshot._state
-        return batch.look()[0], {"action_mask": batch.masks[0].copy()}
+        self._start_from(game)
+        if isinstance(snapshot, Snapshot):
+            self._batch.states[:] = snapshot._state
+        return self._batch.shown(self._batch.look())[0], self._info(self._full_info)
 
     def resample_unseen(self, seed: int | None = None) -> None:
         """Shuffle the cards that the player has not seen. The observation stays as it is."""
         seed = int(self.np_random.integers(2**63)) if seed is None else seed
         self.restore(Snapshot(self.game.resampled(seed), self._batch.states.item()))
+
+    def _start_from(self, game: Game) -> Observations:
+        self._cards, self._origin, self._actions = game.cards, game.origin, list(game.actions)
+        return self._batch.start_from(_ONLY_ROW, [game])
+
+    def _info(self, full: bool) -> Info:
+        info = {"action_mask": self._batch.masks[0].copy()}
+        if full:
+            info |= {name: value.item() for name, value in self._batch.results(_ONLY_ROW).items()}
+        return info
 
     def _dealt(self) -> Cards:
         if self._cards is None:

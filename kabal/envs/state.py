@@ -1,5 +1,6 @@
 """A batch of games in play: all that the single and the batched envs share."""
 
+import logging
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,16 @@ from kabal.deals.sets import DealSpec, deal_set
 from kabal.games import engine
 from kabal.games.actions import DRAW
 from kabal.games.cards import Cards
-from kabal.games.dealing import fresh_deals, numbered_deal, typed_deal
+from kabal.games.catalogue import rules_for, title
+from kabal.games.dealing import cards_of_deal, fresh_deals, numbered_deal, typed_deal
 from kabal.games.engine.batch import Actions, outcomes
-from kabal.games.engine.observation import Observations, cell_sizes, observe
+from kabal.games.engine.observation import Observations, observe
 from kabal.games.engine.position import POSITION, Mask, Position, Positions
 from kabal.games.engine.scoring import signed_score
+from kabal.games.engine.views import checked_view, in_view, view_sizes
+from kabal.games.game import Game, checked_game
 from kabal.games.rules import Packed, PackedArray, Rules
+from kabal.games.switches import SWITCHES
 
 REWARDS = ("cards", "win", "score")
 _CARDS, _WIN, _SCORE = range(3)
@@ -27,20 +32,41 @@ CARD_REWARD = 0.02
 # A deal with no opening move is STUCK: an episode needs a step, so its one action ends it.
 PLAYING, STUCK, ENDED, FORFEITED = range(4)
 
+_OPTIONS = ("deal", "cards", "game")
+_FIRST_GAMES = 10
+
 Rows = NDArray[np.int64]
+
+
+class _ArgumentError(InputError, TypeError):
+    """TorchRL offers arguments of its own, and takes them back on seeing Python's TypeError."""
+
+
+def env_rules(game: str | Rules, switches: dict[str, Any]) -> Rules:
+    for name in switches:
+        if name not in SWITCHES:
+            cause = unknown("switch", name, SWITCHES)
+            raise _ArgumentError(f"got an unexpected keyword argument {name!r}: {cause}")
+    return rules_for(game, **switches)
 
 
 class BatchState:
     def __init__(
-        self, rules: Rules, count: int, reward: str, on_illegal: str, deals: DealSpec | None
+        self,
+        rules: Rules,
+        count: int,
+        reward: str,
+        on_illegal: str,
+        deals: DealSpec | None,
+        view: str,
     ) -> None:
         if reward not in REWARDS:
             raise unknown("reward", reward, REWARDS)
         if on_illegal not in ("lose", "raise"):
             raise unknown("on_illegal", on_illegal, ("lose", "raise"))
-        self.rules, self.strict = rules, on_illegal == "raise"
+        self.rules, self.strict, self.view = rules, on_illegal == "raise", checked_view(view)
         self.deals = None if deals is None else deal_set(rules.layout, deals)
-        self.observation_space = spaces.MultiDiscrete(cell_sizes(rules.layout), dtype=np.int16)
+        self.observation_space = spaces.MultiDiscrete(view_sizes(rules, view), dtype=np.int16)
         self.action_space: spaces.Discrete = spaces.Discrete(len(rules.action_names))
         self.positions: Positions = np.zeros(count, POSITION)
         self.masks: Mask = np.zeros((count, len(rules.action_names)), np.int8)
@@ -49,23 +75,57 @@ class BatchState:
         """Each env's key for its next deal."""
         self._shape = (count, len(self.observation_space.nvec))
         self._packed, self._reward = rules.packed, REWARDS.index(reward)
+        # One per env at least, since the games that are forfeited end first.
+        self._first_games, self._ended, self._forfeited = max(_FIRST_GAMES, count), 0, 0
 
-    def next_deals(self, rows: Rows, options: dict[str, Any] | None = None) -> Cards:
-        """The deal that `reset`'s options ask for, or else the next in each row's stream."""
+    def asked_for(self, options: dict[str, Any] | None) -> list[Game] | None:
+        """A game for each env, if `reset`'s options name one for them all or a list."""
+        if not options:
+            return None
+        for name in options:
+            if name not in _OPTIONS:
+                raise unknown("reset option", name, _OPTIONS)
+        if len(options) > 1:
+            raise InputError(f"reset takes one of the options {', '.join(_OPTIONS)}, not several")
+        ((name, given),), count = options.items(), len(self.positions)
+        several = isinstance(given, list | tuple | range) or np.ndim(given) > 0
+        if name == "cards" and several and len(given) == self.rules.layout.cards:
+            several = isinstance(given[0], list | np.ndarray) or len(str(given[0])) > len(
+                "10S"
+            )  # or one deal's cards
+        if several and len(given) != count:
+            raise InputError(f"reset needs one {name!r} for every env, or a list of {count}")
+        games = [self._game(name, each) for each in (given if several else [given])]
+        return games if several else games * count
+
+    def _game(self, option: str, given: Any) -> Game:
+        if option == "game":
+            if checked_game(given).rules != self.rules:
+                raise InputError(f"the game is of {title(given.rules)}, not {title(self.rules)}")
+            return given
         layout = self.rules.layout
-        for name in options or ():
-            if name not in ("deal", "cards"):
-                raise unknown("reset option", name, ("deal", "cards"))
-        if options and len(options) > 1:
-            raise InputError("reset takes the option 'deal' or 'cards', not both")
-        if options and "deal" in options:
-            return np.tile(numbered_deal(layout, options["deal"]), (len(rows), 1))
-        if options:
-            return np.tile(typed_deal(layout, options["cards"]), (len(rows), 1))
+        return Game(
+            self.rules,
+            numbered_deal(layout, given)
+            if option == "deal"
+            else typed_deal(layout, cards_of_deal(layout, given)),
+        )
+
+    def start_from(self, rows: Rows, games: list[Game]) -> Observations:
+        """Go on from these games' positions, and give every observation."""
+        self.positions[rows] = np.concatenate([game.position for game in games])
+        self.states[rows] = [STUCK if game.over else PLAYING for game in games]
+        return self.look()
+
+    def next_deals(self, rows: Rows) -> Cards:
+        """The next in each row's stream."""
         keys = _advance(self.streams, rows)
         if self.deals is None:
-            return fresh_deals(layout, keys)
+            return fresh_deals(self.rules.layout, keys)
         return self.deals.cards(keys % np.uint64(len(self.deals)))
+
+    def shown(self, observations: Observations) -> Observations:
+        return in_view(self.rules, observations, self.view)
 
     def seed(self, rows: Rows, *parts: Any) -> None:
         self.streams[rows] = keys_from(*parts)
@@ -101,7 +161,7 @@ class BatchState:
         return observations
 
     def results(self, rows: Rows) -> dict[str, NDArray[Any]]:
-        """The last step's info, for games that have ended."""
+        """The info of a game's last step, as it stands now."""
         left, score = outcomes(self.rules, self.positions.take(rows))
         return {
             "is_success": left == 0,
@@ -109,6 +169,21 @@ class BatchState:
             "score": score,
             "illegal_action": self.states[rows] == FORFEITED,
         }
+
+    def note_ends(self, rows: Rows) -> None:
+        """A learner that is given no masks loses every game, and nothing else would tell it why."""
+        if self._ended >= self._first_games:
+            return
+        self._ended += len(rows)
+        self._forfeited += int((self.states[rows] == FORFEITED).sum())
+        if self._ended >= self._first_games and 2 * self._forfeited > self._ended:
+            logging.getLogger("kabal").warning(
+                "%d of this env's first %d games were lost by an illegal action. Give the policy "
+                "the mask: info['action_mask'], kabal.envs.MaskInObservation, or sb3-contrib's "
+                "MaskablePPO with its own evaluate_policy.",
+                self._forfeited,
+                self._ended,
+            )
 
     def _refuse_illegal(self, actions: Actions) -> None:
         known = (actions >= 0) & (actions < self.masks.shape[1])
@@ -192,7 +267,7 @@ def _step(
                 engine.move(rules, position, action)
             else:
                 state = FORFEITED
-            rewards[row] = _reward(rules, position, reward, left, paid)
+            rewards[row] = _reward(rules, position, reward, left, paid) if left else 0.0
         moves = _show(rules, position, state == PLAYING, masks[row], cells[row])
         states[row] = ENDED if state == PLAYING and not moves else state
 

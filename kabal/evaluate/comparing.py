@@ -152,7 +152,7 @@ def _group(members: list[str], entries: dict[str, _Entry]) -> Report:
         "agents": members,
         "win_rate": float(np.mean(rates)),
         "deviation": float(np.std(rates, ddof=1)),
-        "interval": statistics.t_interval(rates),
+        "interval": statistics.t_interval(rates) if np.ptp(rates) else None,
     }
 
 

@@ -9,10 +9,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from kabal.agents.calling import AgentError
 from kabal.agents.custom import NetworkSpec
 from kabal.agents.loading import AgentSpec, Kind, name_of
-from kabal.core.errors import InputError
+from kabal.core.errors import InputError, whole_number
 from kabal.core.files import locked
 from kabal.core.workers import WorkerError, ordered_map
 from kabal.deals.sets import DealSpec
@@ -22,6 +24,7 @@ from kabal.evaluate.result import Result, Totals
 from kabal.evaluate.saved.writing import Folder
 from kabal.evaluate.spec import Batch, EvaluationSpec, spec_for
 from kabal.games.catalogue import rules_for
+from kabal.games.engine.views import MEMORY
 from kabal.games.rules import Rules
 from kabal.solvers.solution import Budget
 
@@ -41,8 +44,9 @@ class Work:
     batch: int | None = None
 
     def __post_init__(self) -> None:
-        if self.batch is not None and self.batch < 1:
-            raise InputError(f"a batch needs at least 1 game, not {self.batch}")
+        for name in ("jobs", "batch"):
+            if (given := getattr(self, name)) is not None:
+                object.__setattr__(self, name, whole_number(name, given, 1))
 
 
 def evaluate(
@@ -62,6 +66,7 @@ def evaluate(
     planner_nodes: int | None = None,
     search_nodes: int | None = None,
     network: NetworkSpec | None = None,
+    view: str = MEMORY,
     **switches: Any,
 ) -> Result:
     """Play every agent on the same deals, as `kabal evaluate` does.
@@ -71,8 +76,8 @@ def evaluate(
     `nodes` and `memory`, in bytes, are the solver's budget, and `jobs=None` uses every core.
     """
     rules = rules_for(game, **switches)
-    spec = spec_for(rules, deals, int(seed), reshuffles)
-    options = AgentOptions(Budget(nodes, memory), planner_nodes, search_nodes, network)
+    spec = spec_for(rules, deals, seed, reshuffles, view)
+    options = AgentOptions(Budget(nodes, memory), planner_nodes, search_nodes, network, view)
     players = players_for(agents, rules, options)
     folder = None if out is None else Path(out)
     result = run_evaluation(spec, players, Work(jobs, scheduler, batch), folder, overwrite)
@@ -104,8 +109,8 @@ def run_evaluation(
                 by_agent[player.name] = _play_agent(spec, player, work, folder, progress)
             except (AgentError, WorkerError) as error:
                 failed[player.name] = str(error)
-                if folder and isinstance(error, AgentError):  # the mended agent is another one
-                    folder.discard(player.name)
+                if folder and isinstance(error, AgentError):
+                    folder.note_failure(player.name)
         result = Result(spec, by_agent, failed)
         if folder:
             folder.close(result)
@@ -160,7 +165,7 @@ def players_for(agents: Any, rules: Rules, options: AgentOptions) -> list[Player
     if isinstance(agents, Mapping):
         pairs = [(str(name), agent) for name, agent in agents.items()]
     else:
-        single = isinstance(agents, str | PathLike) or callable(agents)
+        single = isinstance(agents, str) or not np.iterable(agents) or callable(agents)
         pairs = [(name_of(agent), agent) for agent in ([agents] if single else agents)]
     named: dict[str, AgentSpec] = {}
     for name, agent in pairs:

@@ -8,18 +8,19 @@ import threading
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from time import perf_counter, thread_time
+from time import perf_counter
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kabal.agents.calling import Agent, AgentError, ask
+from kabal.agents.calling import Agent, AgentError, Caller, ask
 from kabal.agents.custom import NetworkSpec
 from kabal.agents.loading import AgentSpec, Kind, Source, source_of
 from kabal.core.errors import InputError
 from kabal.core.keys import Keys, keys_from
+from kabal.core.signals import work_time
 from kabal.evaluate.playing import Episodes, play_deals, solve_deals
 from kabal.evaluate.solving import solver_batch
 from kabal.evaluate.spec import Batch
@@ -27,6 +28,7 @@ from kabal.games.cards import Cards
 from kabal.games.engine.batch import Actions, observe_all, start_all
 from kabal.games.engine.observation import Observations
 from kabal.games.engine.position import Mask
+from kabal.games.engine.views import MEMORY, checked_view, in_view
 from kabal.games.rules import Rules
 from kabal.solvers.solution import MIN_MEMORY, Budget
 
@@ -53,6 +55,7 @@ class AgentOptions:
     planner_nodes: int | None = None
     search_nodes: int | None = None
     network: NetworkSpec | None = None
+    view: str = MEMORY
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,7 @@ class Player:
     """The checksum of its weights or its module, and for a run, how it was trained."""
     own: bool = False
     """Whether it runs a user's code, of which we know nothing."""
+    view: str = MEMORY
     cwd: str = field(default_factory=os.getcwd)
     token: str = field(default_factory=lambda: uuid4().hex)
 
@@ -77,6 +81,12 @@ class Player:
     @property
     def searches(self) -> bool:
         return self.source.kind in (Kind.SOLVER, Kind.PLANNER)
+
+    @property
+    def recognisable(self) -> bool:
+        """Whether its `settings` would change if it did. Those of a Python callable would not."""
+        code = "sha256" if self.source.kind == Kind.IMPORTED else "network_sha256"
+        return not self.own or code in self.origin
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -102,15 +112,19 @@ class Player:
         with self._alone():
             agent = self._agent(cards, numbers)
             # A user's code is timed by the wall, since it may work on other threads or on a GPU.
-            clock = perf_counter if self.own else thread_time
-            return play_deals(self.rules, agent, cards, numbers, seed, repeats, clock)
+            clock = perf_counter if self.own else work_time
+            return play_deals(self.rules, agent, cards, numbers, seed, repeats, clock, self.view)
 
     def act(self, observations: Observations, masks: Mask, keys: Keys) -> Actions:
         """Its action in each of some positions, outside any game."""
         with self._alone():
             if _ready.token != self.token:
                 _ready.agent, _ready.token = self._load(), self.token
-            return ask(_ready.agent, observations, masks, keys)
+            caller = Caller(_ready.agent)
+            actions = caller.ask(in_view(self.rules, observations, self.view), masks, keys)
+        if caller.remembers:
+            raise AgentError("keeps a state, so it needs whole games of its own; give --deals")
+        return actions
 
     def _alone(self) -> AbstractContextManager[Any]:
         return _one_at_a_time if self.own else nullcontext()
@@ -121,7 +135,12 @@ class Player:
             observations, masks = observe_all(self.rules, start_all(self.rules, cards))
             if not self.searches and (going := masks.any(axis=1)).any():
                 # A first call may load a model or trace a graph, so it is made off the clock.
-                ask(agent, observations[going], masks[going], keys_from(numbers[going]))
+                ask(
+                    agent,
+                    in_view(self.rules, observations[going], self.view),
+                    masks[going],
+                    keys_from(numbers[going]),
+                )
             _ready.agent, _ready.token = agent, self.token
         return _ready.agent
 
@@ -136,7 +155,7 @@ class Player:
                 sys.modules.pop(module, None)
                 _imported[module] = checksum
         try:
-            return self.source.load(self.rules, self.nodes)
+            return self.source.load(self.rules, self.nodes, self.view)
         except InputError as error:
             raise AgentError(f"could not be loaded by a worker: {error}") from error
 
@@ -150,7 +169,7 @@ def player_for(name: str, agent: AgentSpec, rules: Rules, options: AgentOptions)
     source = source_of(agent, options.network)
     nodes = options.search_nodes if source.kind == Kind.SEARCH else options.planner_nodes
     if source.kind != Kind.SOLVER:
-        source.load(rules, nodes)
+        source.load(rules, nodes, options.view)
     own, origin = source.kind in (Kind.IMPORTED, Kind.CALLABLE), {}
     if source.kind in (Kind.NETWORK, Kind.SEARCH):
         from kabal.agents.ppo.weights import load_weights
@@ -162,7 +181,9 @@ def player_for(name: str, agent: AgentSpec, rules: Rules, options: AgentOptions)
     file = getattr(sys.modules.get(source.module or ""), "__file__", None)
     if own and file is not None and os.path.isfile(file):
         origin["network_sha256" if origin else "sha256"] = _checksum(Path(file).read_bytes())
-    return Player(name, source, rules, options.budget, nodes, origin, own)
+    return Player(
+        name, source, rules, options.budget, nodes, origin, own, checked_view(options.view)
+    )
 
 
 def _weights_origin(folder: Path) -> dict[str, Any]:

@@ -1,17 +1,19 @@
 """Playing a batch of deals to the end: an agent's all in step, the solver's one by one."""
 
-from time import perf_counter, thread_time
+from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kabal.agents.calling import Agent, ask
+from kabal.agents.calling import Agent, Caller
 from kabal.core.keys import keys_from
+from kabal.core.signals import work_time
 from kabal.evaluate.clock import Clock, Stopwatch
 from kabal.games.cards import Cards
 from kabal.games.engine import batch
 from kabal.games.engine.position import POSITION, Mask, Positions
+from kabal.games.engine.views import MEMORY, in_view
 from kabal.games.game import Game
 from kabal.games.rules import Rules
 from kabal.solvers.solution import Budget
@@ -48,6 +50,7 @@ def play_deals(
     seed: int = 0,
     repeats: ArrayLike = 0,
     clock: Clock = perf_counter,
+    view: str = MEMORY,
 ) -> Episodes:
     """Play each row of `cards`. `numbers`, `seed` and `repeats` decide the agent's keys."""
     numbers, repeats = np.broadcast_to(numbers, len(cards)), np.broadcast_to(repeats, len(cards))
@@ -56,9 +59,10 @@ def play_deals(
     illegal = np.zeros(len(cards), bool)
     columns: list[NDArray[np.uint8]] = []
     games = np.arange(len(cards))
-    watch = Stopwatch(clock)
+    watch, caller = Stopwatch(clock), Caller(agent)
 
     def keep(going: Flags) -> tuple[Counts, Positions]:
+        caller.keep(going)
         whole = positions.view(_WHOLE_POSITION)
         ends.view(_WHOLE_POSITION)[games[~going]] = whole[~going]
         return games[going], whole[going].view(POSITION)
@@ -71,8 +75,9 @@ def play_deals(
             if not len(games):
                 break
         keys = keys_from(seed, numbers[games], repeats[games], len(columns))
+        observations = in_view(rules, observations, view)
         with watch:
-            actions = ask(agent, observations, masks, keys)
+            actions = caller.ask(observations, masks, keys)
         if not (allowed := allowed_by(masks, actions)).all():
             illegal[games[~allowed]] = True
             games, positions = keep(allowed)
@@ -87,7 +92,7 @@ def play_deals(
 def solve_deals(rules: Rules, cards: Cards, budget: Budget, shortest: bool = False) -> Episodes:
     """The solver's line for each row of `cards`, replayed through the ordinary rules."""
     games = [Game(rules, deal) for deal in cards]
-    watch = Stopwatch(thread_time)
+    watch = Stopwatch(work_time)
     with watch:
         solutions = [solve(game, shortest=shortest, budget=budget) for game in games]
     lines, _, ends = follow(rules, cards, solutions)

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kabal.core.errors import InputError
+from kabal.core.errors import InputError, whole_number
 from kabal.core.keys import keys_from
 from kabal.deals.sets import DealSet, DealSpec, NumberedDeals, deal_set
 from kabal.games.cards import Cards
 from kabal.games.catalogue import game_name, title
 from kabal.games.engine.batch import resampled_deals
+from kabal.games.engine.views import MEMORY, checked_view
 from kabal.games.rules import Rules
 
 FORMAT = 1
@@ -37,10 +38,10 @@ class EvaluationSpec:
     deals: DealSet
     seed: int = 0
     reshuffles: int | None = None
+    view: str = MEMORY
 
     def __post_init__(self) -> None:
-        if self.reshuffles is not None and self.reshuffles < 1:
-            raise InputError(f"reshuffles must be at least 1, not {self.reshuffles}")
+        checked_view(self.view)
         if self.games > MAX_GAMES:
             raise InputError(f"{self.games:,} games were asked for; the limit is {MAX_GAMES:,}")
 
@@ -70,7 +71,8 @@ class EvaluationSpec:
         count = f"{len(self.deals):,} deal{'s' * (len(self.deals) > 1)}"
         names = f" ({self.deals.name})" * (len(self.deals.name) <= 32)
         reshuffles = f", {self.reshuffles:,} reshuffles of each" if self.reshuffles else ""
-        return f"{title(self.rules)}, {count}{names}{reshuffles}"
+        view = f", {self.view} view" * (self.view != MEMORY)
+        return f"{title(self.rules)}, {count}{names}{reshuffles}{view}"
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -82,11 +84,16 @@ class EvaluationSpec:
             "deal_set": self.deals.name,
             "reshuffles": self.reshuffles,
             "games": self.games,
+            "view": self.view,
         }
 
 
-def spec_for(rules: Rules, given: DealSpec, seed: int, reshuffles: int | None) -> EvaluationSpec:
+def spec_for(
+    rules: Rules, given: DealSpec, seed: int, reshuffles: int | None, view: str = MEMORY
+) -> EvaluationSpec:
     """A spec whose deals are fit to be a sample."""
+    seed = whole_number("the seed", seed, -(2**63))
+    reshuffles = None if reshuffles is None else whole_number("reshuffles", reshuffles, 1)
     number = str(given).strip() if isinstance(given, str | Integral) else ""
     if re.fullmatch("[2-9]|[1-9][0-9]+", number):
         raise InputError(
@@ -98,4 +105,4 @@ def spec_for(rules: Rules, given: DealSpec, seed: int, reshuffles: int | None) -
         for span, after in pairwise(sorted(deals.ranges, key=lambda span: span.start)):
             if after.start < span.stop:
                 raise InputError(f"deal {after.start} is listed twice, and would count twice")
-    return EvaluationSpec(rules, deals, seed, reshuffles)
+    return EvaluationSpec(rules, deals, seed, reshuffles, view)

@@ -47,14 +47,13 @@ def t_interval(sample: ArrayLike) -> Interval | None:
     return float(values.mean() - half), float(values.mean() + half)
 
 
-def t_test(first: ArrayLike, second: ArrayLike) -> tuple[Interval, float]:
+def t_test(first: ArrayLike, second: ArrayLike) -> tuple[Interval | None, float | None]:
     """Welch's interval and p-value for a difference of means. A lone value is taken as exact."""
     from scipy.stats import ttest_ind
 
     samples = [np.asarray(sample, float) for sample in (first, second)]
-    if not any(np.ptp(sample) for sample in samples):  # SciPy answers NaN
-        difference = float(samples[0][0] - samples[1][0])
-        return (difference, difference), float(difference == 0)
+    if not any(np.ptp(sample) for sample in samples):  # with no spread to go by, there is no test
+        return None, None
     # A lone value, repeated, is a sample with no variance: Welch's test is then the one-sample one.
     ours, theirs = (np.resize(sample, max(len(sample), 2)) for sample in samples)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # about that variance

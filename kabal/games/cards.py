@@ -6,12 +6,8 @@
 HIDDEN marks a card that the player has not seen yet. The deck bit tells twins apart.
 """
 
-import re
-
 import numpy as np
 from numpy.typing import NDArray
-
-from kabal.core.errors import InputError
 
 Cards = NDArray[np.uint8]
 
@@ -33,8 +29,6 @@ _FACES = {
     for r, rank in enumerate(RANKS, start=ACE)
 }
 _NAMES = {face: name for name, face in _FACES.items()}
-# Emoji hearts and spades are the plain symbol followed by a variation selector.
-_SPELLINGS = str.maketrans(SUIT_SYMBOLS + "♧♤♡♢", SUITS * 2, "\ufe0e\ufe0f")
 
 
 def rank_of(card: int) -> int:
@@ -52,22 +46,6 @@ def card_name(card: int) -> str:
 
 def card_names(cards: Cards) -> str:
     return " ".join(map(card_name, cards.tolist()))
-
-
-def parse_card(word: str) -> int:
-    """Read `TD`, `10d` or `10♦`."""
-    face = _FACES.get(word) or _FACES.get(word.upper().translate(_SPELLINGS).replace("10", "T"))
-    if face is None:
-        raise InputError(
-            f"unknown card {word[:20]!r}; a card is a rank (A 2-9 T 10 J Q K) "
-            "and a suit (C S H D or ♣ ♠ ♥ ♦)"
-        )
-    return face
-
-
-def parse_cards(text: str) -> Cards:
-    """Read cards set apart by spaces, commas or semicolons."""
-    return mark_twins([parse_card(word) for word in re.findall(r"[^\s,;]+", text)])
 
 
 def mark_twins(faces: list[int]) -> Cards:

@@ -50,7 +50,7 @@ def rules_for(game: str | Rules, /, **switches: Any) -> Rules:
     """The rules of a game, with any switches changed: `rules_for("pyramid", passes=2)`."""
     if isinstance(game, Rules):
         return with_switches(game, switches, game_name(game)) if switches else game
-    if game not in GAMES:
+    if not isinstance(game, str) or game not in GAMES:
         raise unknown("game", game, GAMES)
     return with_switches(GAMES[game], switches, game) if switches else GAMES[game]
 
@@ -74,7 +74,7 @@ def changed_switches(rules: Rules, game: str) -> dict[str, Any]:
 
 def game_name(rules: Rules) -> str:
     """The catalogue's nearest game. A game is its rules: golf with kings=wrap is putt-putt."""
-    names = [name for name, other in GAMES.items() if other.layout == rules.layout]
+    names = [name for name, other in GAMES.items() if other.layout.name == rules.layout.name]
     if not names:
         return rules.layout.name
     return min(names, key=lambda name: len(changed_switches(rules, name)))

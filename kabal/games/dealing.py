@@ -3,10 +3,12 @@
 A deal is an array of cards in the order of dealing, with the layout's anchor in its place.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 from pysol_cards.cards import ms_rearrange
@@ -15,13 +17,17 @@ from pysol_cards.random import LCRandom31, MTRandom
 from kabal.core.errors import InputError
 from kabal.core.jit import compiled
 from kabal.core.keys import Keys, shuffle
-from kabal.games.cards import FACE, Cards, card_name, mark_twins, new_pack, parse_cards
+from kabal.games.cards import FACE, RANK, RANKS, Cards, card_name, mark_twins, new_pack
 from kabal.games.layouts import Layout
+from kabal.games.notation import NO_SUIT, parse_faces
 
-LAST_DEAL = 2**63 - 1
+LAST_DEAL = 10**20
+LAST_MS_DEAL = 2**33 - 1
 LAST_TEST_DEAL = 100_000
 FIRST_VALIDATION_DEAL = 1_000_001
 FIRST_TWISTER_DEAL = 32_000  # as in PySolFC; pysol-cards' own `shuffle` changes over one later
+NUMBER = r"(?i:ms)?[0-9]{1,30}"
+"""How a deal's number is written."""
 MOST_NAMED = 6
 """How many cards or lines one message lists."""
 
@@ -29,12 +35,17 @@ Place = Callable[[int], str]
 """Says where a face was found, such as " on line 3"."""
 
 
-def numbered_deal(layout: Layout, number: int) -> Cards:
-    """PySolFC's deal `number`."""
-    if isinstance(number, bool) or not isinstance(number, Integral) or not 0 < number <= LAST_DEAL:
-        raise InputError(f"unknown deal number {number!r}; deals run from 1 to {LAST_DEAL}")
+def numbered_deal(layout: Layout, number: Any) -> Cards:
+    """PySolFC's deal `number`. As text it may be `ms40000`, which has Microsoft's shuffle."""
+    microsoft = False
+    if isinstance(number, str) and re.fullmatch(NUMBER, text := number.strip().lower()):
+        microsoft, number = text.startswith("ms"), int(text.removeprefix("ms"))
+    last = LAST_MS_DEAL if microsoft else LAST_DEAL
+    if isinstance(number, bool) or not isinstance(number, Integral) or not 0 < int(number) <= last:
+        kind = "ms deals" if microsoft else "deals"
+        raise InputError(f"unknown deal number {number!r}; {kind} run from 1 to {last}")
     faces = list(_faces(layout.decks))
-    if number < FIRST_TWISTER_DEAL:
+    if microsoft or number < FIRST_TWISTER_DEAL:
         faces = LCRandom31(int(number)).shuffle(ms_rearrange(faces))
     else:
         faces = MTRandom(int(number)).shuffle(faces)
@@ -43,10 +54,67 @@ def numbered_deal(layout: Layout, number: int) -> Cards:
 
 def typed_deal(layout: Layout, cards: str | Cards) -> Cards:
     """The deal in a text such as "JD 2D 9H ...", or in an array of cards, checked."""
-    faces = ((parse_cards(cards) if isinstance(cards, str) else cards) & FACE).tolist()
+    faces = (
+        with_suits(layout, parse_faces(cards))
+        if isinstance(cards, str)
+        else (cards & FACE).tolist()
+    )
     if faults := pack_faults(layout, faces):
         raise InputError(faults)
     return _anchored(layout, faces)
+
+
+def cards_of_deal(layout: Layout, deal: Any) -> Cards:
+    """From a deal's number, its cards as text, or an array of them as `Game.cards` holds it."""
+    if isinstance(deal, str) and not re.fullmatch(NUMBER, deal.strip()):
+        return typed_deal(layout, deal)
+    if isinstance(deal, str) or not np.iterable(deal):
+        return numbered_deal(layout, deal)
+    cards = deal.tolist() if isinstance(deal, np.ndarray) else list(deal)
+    if cards and all(isinstance(card, str) for card in cards):
+        return typed_deal(layout, " ".join(cards))
+    if len(cards) != layout.cards:
+        raise InputError(f"a deal needs {layout.cards} cards, not {len(cards)}")
+    pack = _pack_set(layout.decks)
+    for card in cards:
+        if not isinstance(card, Integral) or card not in pack:
+            raise InputError(
+                f"{card!r} is not a card; give names such as 'JD', or reorder a Game's `cards`"
+            )
+    faces = [card & FACE for card in cards]
+    if layout.cards == len(pack) and (faults := pack_faults(layout, faces)):
+        raise InputError(faults)
+    return np.array(cards, np.uint8) if len(set(cards)) == len(cards) else mark_twins(faces)
+
+
+@cache
+def _pack_set(decks: int) -> frozenset[int]:
+    return frozenset(new_pack(decks).tolist())
+
+
+def with_suits(layout: Layout, faces: Sequence[int]) -> list[int]:
+    """Cards written as ranks alone get the suits that are left, since suits never matter."""
+    faces = list(faces)
+    if max(faces, default=0) < NO_SUIT:
+        return faces
+    if layout.anchor and len(faces) == layout.cards and layout.anchor[0] not in faces:
+        card, index = layout.anchor
+        if faces[index] != NO_SUIT | card & RANK:
+            raise InputError(
+                f"without suits, card {index + 1} must be the {card_name(card)[0]} that "
+                f"{layout.name} always has there"
+            )
+        faces[index] = card
+    spare = list((Counter(_faces(layout.decks)) - Counter(faces)).elements())
+    for index, face in enumerate(faces):
+        if face & NO_SUIT:
+            left = [other for other in spare if other & RANK == face & RANK]
+            if not left:
+                raise InputError(
+                    f"more than {4 * layout.decks} cards have the rank {RANKS[(face & RANK) - 1]}"
+                )
+            faces[index] = spare.pop(spare.index(left[0]))
+    return faces
 
 
 def fresh_deals(layout: Layout, keys: Keys) -> Cards:
@@ -93,6 +161,8 @@ def pack_faults(layout: Layout, faces: Sequence[int], place: Place = lambda _: "
     if missing := [card_name(face) for face in pack - given]:
         more = " ..." * (len(missing) > MOST_NAMED)
         faults.append(f"{' '.join(missing[:MOST_NAMED])}{more} missing")
+    if sorted(face & RANK for face in faces) == sorted(face & RANK for face in pack.elements()):
+        faults.append("though the ranks are right: if the suits are made up, give ranks alone")
     return "not a whole deal: " + ", ".join(faults)
 
 

@@ -2,37 +2,53 @@
 
 from collections.abc import Iterable
 from copy import copy
-from numbers import Integral
+from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from kabal.core.errors import InputError
+from kabal.core.errors import InputError, whole_number
 from kabal.core.keys import keys_from
 from kabal.games.actions import NO_SOURCE, move_words
 from kabal.games.cards import HIDDEN, Cards
-from kabal.games.dealing import numbered_deal, typed_deal
+from kabal.games.catalogue import rules_for
+from kabal.games.dealing import cards_of_deal
 from kabal.games.engine import batch
 from kabal.games.engine.observation import Observations
 from kabal.games.engine.position import Mask, Positions
 from kabal.games.rules import Rules
+from kabal.games.setting_up import account_for_the_pack, piles_of, position_from
 
 
 class Game:
     """A deal in play. `deal` is a PySolFC number, or the cards in the order of dealing."""
 
-    def __init__(self, rules: Rules, deal: int | str | Cards, actions: Iterable[int] = ()) -> None:
-        if isinstance(deal, str):
-            deal = typed_deal(rules.layout, deal)
-        elif not isinstance(deal, np.ndarray):
-            deal = numbered_deal(rules.layout, deal)
-        if deal.shape != (rules.layout.cards,):
-            raise InputError(f"a deal needs {rules.layout.cards} cards, not {deal.size}")
-        self.rules = rules
-        self.cards: Cards = deal
-        self.position: Positions = batch.start_all(rules, deal[None])
+    def __init__(
+        self, rules: Rules | str, deal: int | str | ArrayLike, actions: Iterable[int] = ()
+    ) -> None:
+        self.rules = rules_for(rules)
+        self.cards: Cards = cards_of_deal(self.rules.layout, deal)
+        self.position: Positions = batch.start_all(self.rules, self.cards[None])
+        self.origin: Positions | None = None
+        """The position in which play began, if that was not the deal."""
         self.actions: list[int] = []
+        if not np.iterable(actions):
+            raise InputError(f"actions must be a list of whole numbers, not {actions!r}")
         for action in actions:
             self.step(action)
+
+    @classmethod
+    def from_observation(cls, rules: Rules | str, observation: ArrayLike, seed: int = 0) -> "Game":
+        """A game that looks like this to its player, with the unseen cards dealt by `seed`."""
+        rules, seed = rules_for(rules), whole_number("the seed", seed, -(2**63))
+        return cls.from_position(rules, position_from(rules, observation, seed))
+
+    @classmethod
+    def from_position(cls, rules: Rules, position: Positions) -> "Game":
+        game = cls(rules, account_for_the_pack(rules, position))
+        game.position, game.origin = position, position.copy()
+        return game
 
     def observation(self) -> Observations:
         return batch.observe_all(self.rules, self.position)[0][0]
@@ -59,24 +75,43 @@ class Game:
 
     def score(self, seconds: int | None = None) -> int:
         """The score so far. The time bonus is charged by the move, or for a person's `seconds`."""
+        if seconds is not None and not (isinstance(seconds, Real) and 0 <= seconds < 2**62):
+            raise InputError(f"seconds must be a number from 0, not {seconds!r}")
         return int(batch.outcomes(self.rules, self.position, seconds).score[0])
 
     def step(self, action: int) -> None:
+        action = self._legal(action)
+        batch.move_all(self.rules, self.position, np.array([action]))
+        self.actions.append(action)
+
+    def _legal(self, action: Any) -> int:
         legal = self.legal_actions()
         if not isinstance(action, Integral) or action not in legal:
             choices = f"the legal actions are {legal}" if legal else "the game is over"
             raise InputError(f"move {len(self.actions) + 1}: action {action} is illegal; {choices}")
-        batch.move_all(self.rules, self.position, np.array([action]))
-        self.actions.append(int(action))
+        return int(action)
 
     def copy(self) -> "Game":
         twin = copy(self)
         twin.position, twin.actions = self.position.copy(), list(self.actions)
         return twin
 
+    def after(self, moves: int) -> "Game":
+        """The game as it stood after its first moves."""
+        twin = copy(self)
+        twin.actions = []
+        twin.position = (
+            batch.start_all(self.rules, self.cards[None])
+            if self.origin is None
+            else self.origin.copy()
+        )
+        for action in self.actions[:moves]:
+            twin.step(action)
+        return twin
+
     def history(self) -> list["Game"]:
         """The game before each of its moves, and after the last."""
-        games = [Game(self.rules, self.cards)]
+        games = [self.after(0)]
         for action in self.actions:
             games.append(games[-1].copy())
             games[-1].step(action)
@@ -85,13 +120,19 @@ class Game:
     def resampled(self, seed: int) -> "Game":
         """The same game as far as the player knows, with the unseen cards in a new order."""
         twin = self.copy()
-        batch.resample_all(self.rules, twin.position, keys_from(seed))
+        batch.resample_all(
+            self.rules, twin.position, keys_from(whole_number("the seed", seed, -(2**63)))
+        )
         swapped = np.arange(HIDDEN, dtype=np.uint8)
         for pile in ("tableau", "stock"):
             before, after = self.position[pile][0], twin.position[pile][0]
             moved = before != after
             swapped[before[moved] ^ HIDDEN] = after[moved] ^ HIDDEN
         twin.cards = swapped[self.cards]
+        if self.origin is not None:
+            twin.origin = self.origin.copy()
+            for cards in piles_of(self.rules, twin.origin):
+                cards[:] = swapped[cards & ~np.uint8(HIDDEN)] | cards & HIDDEN
         return twin
 
     def cards_of(self, action: int) -> list[int]:
@@ -115,4 +156,14 @@ class Game:
     def describe(self, action: int) -> str:
         """A legal action in words: `draw`, `turn over`, `play 5H`, `remove KD`, `pair 6C 7H`."""
         stock_is_empty = not self.position["stock_size"][0]
-        return move_words(self.rules.layout.family, self.cards_of(action), stock_is_empty)
+        return move_words(
+            self.rules.layout.family, self.cards_of(self._legal(action)), stock_is_empty
+        )
+
+
+def checked_game(game: object) -> Game:
+    if not isinstance(game, Game):
+        raise InputError(
+            f"expected a kabal.Game, such as Game('golf', 617), not {type(game).__name__}"
+        )
+    return game

@@ -13,7 +13,7 @@ free, which is why an action can name a lane instead of a slot. Lanes are column
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
-from kabal.games.cards import parse_card
+from kabal.games.notation import parse_card
 
 _FAN, _ROW = 0.3, 0.5  # how far a card lies below the one that it covers, in card heights
 
@@ -44,6 +44,8 @@ class Layout:
     wastes: int = 1
     anchor: tuple[int, int] | None = None
     """A card that is always dealt to the same place: (card, index in the deal)."""
+    size: tuple[tuple[str, int], ...] = ()
+    """The switches that resize it, with their values."""
 
     @property
     def decks(self) -> int:
@@ -119,6 +121,14 @@ def joined(*parts: tuple[tuple[Slot, ...], float, float]) -> tuple[Slot, ...]:
     return tuple(slots)
 
 
+def resized(layout: Layout, **changes: int) -> Layout:
+    """With the same pack, so the stock takes whatever the tableau does not."""
+    size = dict(layout.size) | changes
+    slots = columns(size["columns"], size["rows"]) if "columns" in size else pyramid(size["rows"])
+    return replace(layout, slots=slots, size=tuple(size.items()))
+
+
+_SEVEN_ROWS = (("rows", 7),)
 _THREE_PEAKS = peaks(
     [[1.5, 4.5, 7.5], [1, 2, 4, 5, 7, 8], [x + 0.5 for x in range(9)], list(range(10))]
 )
@@ -126,12 +136,14 @@ _THREE_PEAKS = peaks(
 LAYOUTS = {
     layout.name: layout
     for layout in (
-        Layout("golf", Family.GOLF, columns(7, 5)),
+        Layout("golf", Family.GOLF, columns(7, 5), size=(("columns", 7), ("rows", 5))),
         Layout("tripeaks", Family.GOLF, _THREE_PEAKS),
         Layout("black-hole", Family.GOLF, columns(17, 3, per_row=9), anchor=(parse_card("AS"), 51)),
-        Layout("pyramid", Family.PYRAMID, pyramid(7)),
-        Layout("tuts-tomb", Family.PYRAMID, pyramid(7), anchor=(parse_card("KS"), 0)),
-        Layout("apophis", Family.PYRAMID, pyramid(7), wastes=3),
+        Layout("pyramid", Family.PYRAMID, pyramid(7), size=_SEVEN_ROWS),
+        Layout(
+            "tuts-tomb", Family.PYRAMID, pyramid(7), anchor=(parse_card("KS"), 0), size=_SEVEN_ROWS
+        ),
+        Layout("apophis", Family.PYRAMID, pyramid(7), wastes=3, size=_SEVEN_ROWS),
         Layout(
             "giza",
             Family.PYRAMID,

@@ -11,11 +11,11 @@ from kabal.core.errors import InputError
 from kabal.core.files import read_json, write_json
 from kabal.games.cards import card_names
 from kabal.games.catalogue import game_name, rules_from_json
+from kabal.games.dealing import LAST_DEAL
 from kabal.games.game import Game
 
 FORMAT = 1
 _MAX_BYTES = 2**20  # the longest game that the rules allow takes a fiftieth of this
-_LARGEST = 2**63 - 1
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class Record:
 
 def write_record(path: Path, record: Record) -> None:
     game = record.game
+    if game.origin is not None:
+        raise InputError("a record holds a game from its deal on, and this one began in the middle")
     content: dict[str, Any] = {
         "format": FORMAT,
         "game": game_name(game.rules),
@@ -110,7 +112,8 @@ def _action_values(game: Game, content: dict[str, Any]) -> list[dict[int, float]
 
 
 def _count(content: dict[str, Any], key: str) -> int | None:
+    most = LAST_DEAL if key == "deal" else 2**62 - 1
     value = content.get(key)
-    if value is not None and not (type(value) is int and 0 <= value <= _LARGEST):
+    if value is not None and not (type(value) is int and 0 <= value <= most):
         raise InputError(f'"{key}" must be a whole number from 0 up')
     return value

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from kabal.games.actions import action_names, action_sources, source_names
 from kabal.games.cards import ACE, KING, QUEEN
-from kabal.games.layouts import Family, Layout
+from kabal.games.layouts import LAYOUTS, Family, Layout
 
 MAX_SLOTS, MAX_LANES, MAX_SOURCES, MAX_ACTIONS = 56, 17, 16, 151
+MAX_STOCK = 48
 UNLIMITED = 0
 """`passes` in packed rules, when there is no limit."""
 SCORINGS = ("golf", "par", "arcade")
@@ -83,8 +84,10 @@ class Rules:
 
     @property
     def switches(self) -> dict[str, Any]:
-        """Every switch that applies, with its value."""
+        """Every switch that applies, with its value. A size is listed only if it was changed."""
         values = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+        usual = LAYOUTS.get(self.layout.name, self.layout).size
+        values |= dict(size for size in self.layout.size if size not in usual)
         return {name: value for name, value in values.items() if value is not None}
 
     def to_json(self) -> dict[str, Any]:

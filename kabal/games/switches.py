@@ -6,8 +6,8 @@ from numbers import Integral
 from typing import Any
 
 from kabal.core.errors import InputError, unknown
-from kabal.games.layouts import Family
-from kabal.games.rules import SCORINGS, Rules
+from kabal.games.layouts import Family, Layout, resized
+from kabal.games.rules import MAX_LANES, MAX_STOCK, SCORINGS, Rules
 
 ARCADE_DEFAULTS = {
     "pair_points": 50,
@@ -16,6 +16,7 @@ ARCADE_DEFAULTS = {
     "time_bonus": 1000,
     "round_bonus": 500,
 }
+_LONGEST_STOCK_FOR_THREE_WASTES = 32  # the solver keeps their order in two words
 _FLAG = (False, True)
 
 # For each switch, its values. A range stands for the whole numbers in it.
@@ -29,6 +30,8 @@ SWITCHES: dict[str, tuple[Any, ...]] = {
     "reveal": _FLAG,
     "face_down": _FLAG,
     "scoring": SCORINGS,
+    "columns": (range(1, MAX_LANES + 1),),
+    "rows": (range(1, 52),),
     **dict.fromkeys(ARCADE_DEFAULTS, (range(1_000_001),)),
 }
 
@@ -45,12 +48,15 @@ def with_switches(rules: Rules, changes: Mapping[str, Any], game: str) -> Rules:
             for name, points in ARCADE_DEFAULTS.items()
         }
         rules = replace(rules, scoring=scoring, **arcade)
+    applying = {**rules.switches, **dict(rules.layout.size)}
     for name in values:
-        if name not in rules.switches:
+        if name not in applying:
             raise InputError(
                 f"the switch {name!r} does not apply to {game}; "
-                f"its switches are {', '.join(rules.switches)}"
+                f"its switches are {', '.join(applying)}"
             )
+    if sizes := {name: values.pop(name) for name, _ in rules.layout.size if name in values}:
+        values["layout"] = _checked_size(rules.layout, sizes, game)
     rules = replace(rules, **values)
     if conflict := _conflict(rules):
         raise InputError(f"{game}: {conflict}")
@@ -74,6 +80,19 @@ def _parse(name: str, given: object) -> Any:
         elif text == spell(choice):
             return choice
     raise unknown(f"value for {name}", given, map(spell, SWITCHES[name]))
+
+
+def _checked_size(layout: Layout, changes: dict[str, int], game: str) -> Layout:
+    sized = resized(layout, **changes)
+    longest = MAX_STOCK if layout.wastes == 1 else _LONGEST_STOCK_FOR_THREE_WASTES
+    if not 0 <= sized.stock_size <= longest:
+        most = len(layout.slots) + layout.stock_size
+        size = " and ".join(f"{name}={value}" for name, value in sized.size)
+        raise InputError(
+            f"{game}: {size} makes a tableau of {len(sized.slots)} cards, and it must have "
+            f"from {most - longest} to {most}, since the stock holds at most {longest}"
+        )
+    return sized
 
 
 def _conflict(rules: Rules) -> str | None:

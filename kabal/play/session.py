@@ -7,11 +7,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from rich.text import Text
+
 from kabal.core.errors import InputError
 from kabal.games.actions import DRAW
-from kabal.games.cards import FACE, parse_cards
+from kabal.games.cards import FACE
 from kabal.games.game import Game
 from kabal.games.layouts import Family
+from kabal.games.notation import parse_cards
 from kabal.render.scene import scene_of, standing
 from kabal.render.text import table_text
 from kabal.replay.views.screen import is_plain, terminal
@@ -86,7 +89,7 @@ class Session:
     def _undo(self) -> str:
         if not self._can_undo:
             return "Nothing to undo." if self.may_undo else "No undo here."
-        earlier = Game(self.game.rules, self.game.cards, self.game.actions[:-1])
+        earlier = self.game.after(len(self.game.actions) - 1)
         words = earlier.describe(self.game.actions[-1])
         self.game.position, self.game.actions = earlier.position, earlier.actions
         self.undos += 1
@@ -98,9 +101,11 @@ class Session:
         table = table_text(scene_of(self.game), colour=colour)
         status = f"move {self.moves} · {standing(self.game, self.seconds)}"
         lines = [self.heading, "", table, "", status, note, *self._menu()]
-        if colour:
+        if colour:  # through rich, which knows what an old Windows console takes for escape codes
             console.clear()
-        print("\n".join(lines if colour else ["", *lines]))
+            console.print(Text.from_ansi("\n".join(lines)), soft_wrap=True)
+        else:
+            print("", *lines, sep="\n")
 
     def _menu(self) -> list[str]:
         if self.game.over:

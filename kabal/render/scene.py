@@ -67,6 +67,8 @@ def table_for(layout: Layout) -> Table:
     row += ["waste"] * layout.wastes
     spacing = 1.25
     span = spacing * (len(row) - 1) + 1 + _FAN * (_fanned(layout) - 1)
+    # A small tableau leaves room for the piles, and in a pyramid's corner for the removed cards.
+    width = max(width, span, (layout.slots[0].x + 3) * (layout.family == Family.PYRAMID))
     piles = [
         Pile(place, (width - span) / 2 + spacing * index, height + _AISLE)
         for index, place in enumerate(row)
@@ -78,8 +80,11 @@ def table_for(layout: Layout) -> Table:
     return Table(width, height, rows, tuple(piles))
 
 
-def scene_of(game: Game, seconds: int | None = None) -> Scene:
-    """`seconds` is a person's time, which the score counts in place of moves."""
+def scene_of(game: Game, seconds: int | None = None, *, fanned: bool = True) -> Scene:
+    """`seconds` is a person's time, which the score counts in place of moves.
+
+    Unless it is `fanned`, a waste shows only its top card.
+    """
     rules, position = game.rules, game.position[0]
     table, legal = table_for(rules.layout), game.legal_actions()
     playable = {card for action in legal for card in game.cards_of(action)}
@@ -105,7 +110,7 @@ def scene_of(game: Game, seconds: int | None = None) -> Scene:
                 lay(card, place, x, y, on_top and bool(rules.stock_live), not on_top)
         elif place == "waste":
             waste, size = next(wastes)
-            buried = max(0, size - _fanned(rules.layout))
+            buried = max(0, size - (_fanned(rules.layout) if fanned else 1))
             for height, card in enumerate(waste[:size]):
                 lay(card, place, x + _FAN * max(0, height - buried), y, True, height + 1 < size)
         else:

@@ -10,6 +10,7 @@ import numpy as np
 from kabal.agents.calling import Agent
 from kabal.agents.loading import SOLVER
 from kabal.games.catalogue import title
+from kabal.games.engine.views import MEMORY, in_view
 from kabal.games.game import Game
 from kabal.games.record import Record
 from kabal.render.scene import Scene, pass_of, scene_of
@@ -53,6 +54,8 @@ class Replay:
     agent: Agent | None = None
     budget: Budget = BUDGET
     """For each of hindsight's searches."""
+    view: str = MEMORY
+    """What the agent was shown."""
 
     @property
     def heading(self) -> str:
@@ -83,7 +86,7 @@ class Replay:
     @cached_property
     def frames(self) -> list[Frame]:
         """One before each move, and one after the last."""
-        return _frames(self.record, self.agent, self.odds)
+        return _frames(self.record, self.agent, self.odds, self.view)
 
     @cached_property
     def hindsight(self) -> Hindsight | None:
@@ -102,9 +105,11 @@ class Replay:
         return account_of(self.odds, self.record.game.actions).words if self.odds else None
 
 
-def _frames(record: Record, agent: Agent | None, along: Sequence[Odds] | None) -> list[Frame]:
+def _frames(
+    record: Record, agent: Agent | None, along: Sequence[Odds] | None, view: str = MEMORY
+) -> list[Frame]:
     actions, positions = record.game.actions, record.game.history()
-    probabilities, estimates = _explanations(record.player, agent, positions)
+    probabilities, estimates = explanations(record.player, agent, positions, view)
     frames = []
     for move, game in enumerate(positions):
         odds = along[move] if along else None
@@ -132,8 +137,8 @@ def _frames(record: Record, agent: Agent | None, along: Sequence[Odds] | None) -
     return frames
 
 
-def _explanations(
-    name: str, agent: Agent | None, positions: list[Game]
+def explanations(
+    name: str, agent: Agent | None, positions: list[Game], view: str
 ) -> tuple[list[list[float]], list[float]]:
     """What the agent says of each position that has a move. It may offer either half, or none."""
     explain = getattr(agent, "explain", None)
@@ -141,8 +146,9 @@ def _explanations(
     if explain is None or not unfinished:
         return [], []
     masks = np.array([game.mask() for game in unfinished])
+    seen = np.array([in_view(game.rules, game.observation(), view) for game in unfinished])
     try:
-        probabilities, estimates = explain(np.array([g.observation() for g in unfinished]), masks)
+        probabilities, estimates = explain(seen, masks)
         return _probabilities(probabilities, masks.shape), _probabilities(estimates, (len(masks),))
     except Exception as error:  # the game is still worth watching without the commentary
         warnings.warn(f"{name} could not explain its moves: {error}", stacklevel=1)

@@ -29,10 +29,7 @@ def hindsight_of(game: Game, budget: Budget = BUDGET) -> Hindsight | None:
     if game.won:
         return None
 
-    def after(moves: int) -> Game:
-        return Game(game.rules, game.cards, game.actions[:moves])
-
-    last_win = solve(after(0), budget=budget)
+    last_win = solve(game.after(0), budget=budget)
     if last_win.verdict == "loss":
         return Hindsight("This deal cannot be won, even with every card known.")
     if last_win.verdict == "undecided":
@@ -40,15 +37,17 @@ def hindsight_of(game: Game, budget: Budget = BUDGET) -> Hindsight | None:
     winnable, hopeless, proved = 0, len(game.actions) + 1, True
     while hopeless - winnable > 1:
         middle = (winnable + hopeless) // 2
-        solution = solve(after(middle), budget=budget)
+        solution = solve(game.after(middle), budget=budget)
         if solution.verdict == "win":
             winnable, last_win = middle, solution
         else:
             hopeless, proved = middle, solution.verdict == "loss"
-    win = Game(game.rules, game.cards, [*game.actions[:winnable], *last_win.actions])
+    win = game.after(winnable)
+    for action in last_win.actions:
+        win.step(action)
     if winnable == len(game.actions):
         return Hindsight("The game could still be won when play stopped.", None, win, winnable)
-    turn = after(winnable)
+    turn = game.after(winnable)
     played, better = turn.describe(game.actions[winnable]), turn.describe(last_win.actions[0])
     verdict = "no win is left" if proved else "the solver finds no win within its budget"
     words = f"After move {hopeless} ({played}) {verdict}. The solver would {better} instead."

@@ -9,7 +9,7 @@ from pathlib import Path
 from kabal.agents.calling import Agent
 from kabal.core.errors import InputError
 from kabal.core.files import make_writable, write_atomically
-from kabal.games.game import Game
+from kabal.games.game import Game, checked_game
 from kabal.games.record import Record, write_record
 from kabal.replay.frames import Replay
 from kabal.replay.views.page import page_of
@@ -28,7 +28,14 @@ def save_replay(
     `players` maps a name to its game as played, and to the agent whose `explain` should comment
     on it, if any. `deal` is the number shown in the heading.
     """
-    replays = [Replay(Record(game, name, deal), agent) for name, (game, agent) in players.items()]
+    if not isinstance(players, Mapping) or not all(
+        isinstance(p, tuple | list) and len(p) == 2 for p in players.values()
+    ):
+        raise InputError("players maps each name to (the Game as played, its agent or None)")
+    replays = [
+        Replay(Record(checked_game(game), name, deal), agent)
+        for name, (game, agent) in players.items()
+    ]
     if len({(game.rules, game.cards.tobytes()) for game, _ in players.values()}) != 1:
         raise InputError("a replay needs one or more games, all with the same rules and cards")
     check_destination(Path(path), len(replays))

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from kabal.agents.calling import Agent, AgentError, play_game
@@ -9,6 +10,7 @@ from kabal.agents.loading import SOLVER, agent_for
 from kabal.core.errors import InputError
 from kabal.deals.sets import DealSet
 from kabal.evaluate.saved.reading import saved_game
+from kabal.games.engine.views import MEMORY, checked_view
 from kabal.games.game import Game
 from kabal.games.record import Record
 from kabal.games.rules import Rules
@@ -19,10 +21,23 @@ Players = Mapping[str, Agent | None]
 """Agents by name, with None for the solver."""
 
 
-def players_for(names: Sequence[str], rules: Rules, network: str | None) -> Players:
-    return {
-        name: None if name == SOLVER else agent_for(name, rules, network=network) for name in names
-    }
+@dataclass(frozen=True)
+class PlayOptions:
+    """How agents are loaded and called, as in an evaluation."""
+
+    seed: int = 0
+    network: str | None = None
+    view: str = MEMORY
+
+    def load(self, name: str, rules: Rules) -> Agent:
+        return agent_for(name, rules, network=self.network, view=checked_view(self.view))
+
+    def play(self, agent: Agent, game: Game, deal: int, repeat: int = 0) -> Game:
+        return play_game(agent, game, seed=self.seed, deal=deal, repeat=repeat, view=self.view)
+
+
+def players_for(names: Sequence[str], rules: Rules, options: PlayOptions) -> Players:
+    return {name: None if name == SOLVER else options.load(name, rules) for name in names}
 
 
 def openings(rules: Rules, deals: DealSet) -> Iterator[Record]:
@@ -31,52 +46,42 @@ def openings(rules: Rules, deals: DealSet) -> Iterator[Record]:
         yield Record(Game(rules, deals.cards([index])[0]), deal=int(deals.numbers([index])[0]))
 
 
-def played(name: str, agent: Agent | None, like: Record, seed: int) -> Replay:
-    """The game that an evaluation with this seed would play on the deal of `like`."""
-    game = Game(like.game.rules, like.game.cards)
+def played(name: str, agent: Agent | None, like: Record, options: PlayOptions) -> Replay:
+    """The game that an evaluation would play on the deal of `like`."""
+    game = like.game.after(0)
     if agent is None:
         game = Game(game.rules, game.cards, solve(game).actions)
     else:
         try:
-            play_game(agent, game, seed=seed, deal=like.deal or 0)
+            options.play(agent, game, like.deal or 0)
         except AgentError as error:
             raise AgentError(f"at move {len(game.actions) + 1}, {name} {error}") from error
         if not game.over:
             move = len(game.actions) + 1
             warnings.warn(f"{name} chose an illegal action at move {move}", stacklevel=1)
-    return Replay(Record(game, name, like.deal), agent)
+    return Replay(Record(game, name, like.deal), agent, view=options.view)
 
 
 def evaluated(
-    folder: Path,
-    name: str,
-    deal: int,
-    repeat: int,
-    *,
-    seed: int,
-    explain: bool,
-    network: str | None,
+    folder: Path, name: str, deal: int, repeat: int, options: PlayOptions, *, explain: bool
 ) -> Replay:
     """A game of a saved evaluation.
 
     `explain` loads the agent, which may run its code: set it only for a name that the user typed.
     """
-    game = saved_game(folder, name, deal, repeat)
-    agent = (
-        _commentator(name, network, game, seed=seed, deal=deal, repeat=repeat) if explain else None
+    record = Record(saved_game(folder, name, deal, repeat), name, deal)
+    return Replay(
+        record, _commentator(record, repeat, options) if explain else None, view=options.view
     )
-    return Replay(Record(game, name, deal), agent)
 
 
-def _commentator(
-    name: str, network: str | None, game: Game, *, seed: int, deal: int, repeat: int
-) -> Agent | None:
-    """The agent of that name, if it explains itself and still plays this game move for move."""
+def _commentator(record: Record, repeat: int, options: PlayOptions) -> Agent | None:
+    """The record's agent, if it explains itself and still plays this game move for move."""
     try:
-        agent = agent_for(name, game.rules, network=network)
+        agent = options.load(record.player, record.game.rules)
         if not hasattr(agent, "explain"):
             return None
-        again = play_game(agent, Game(game.rules, game.cards), seed=seed, deal=deal, repeat=repeat)
+        again = options.play(agent, record.game.after(0), record.deal or 0, repeat)
     except InputError:
         return None
-    return agent if again.actions == game.actions else None
+    return agent if again.actions == record.game.actions else None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from kabal.core.errors import InputError
+from kabal.core.errors import InputError, whole_number
 
 Verdict = Literal["win", "loss", "undecided"]
 
@@ -19,6 +19,8 @@ class Budget:
     """Bytes, for each worker."""
 
     def __post_init__(self) -> None:
+        for name in ("nodes", "memory"):  # 1e6 is as good as 1000000
+            object.__setattr__(self, name, min(whole_number(name, getattr(self, name)), 2**62))
         if self.nodes < 1:
             raise InputError(f"a budget needs at least 1 node, not {self.nodes}")
         if self.memory < MIN_MEMORY:

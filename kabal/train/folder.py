@@ -152,7 +152,10 @@ def _command(learner: Learner) -> str:
     words = [f"kabal train {game}"]
     words += [f"--rule {name}={spell(to)}" for name, to in changed_switches(rules, game).items()]
     for name, value in asdict(settings).items():
-        if value is not None and name in ("seed", "minutes", "steps"):
+        if (value is not None and name in ("seed", "minutes", "steps")) or (name, value) == (
+            "view",
+            "table",
+        ):
             words.append(f"--{name} {value}")
         elif value is not None and value != usual[name]:
             words.append(f"--set {name}={value}")

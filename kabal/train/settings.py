@@ -6,6 +6,7 @@ from typing import Any
 
 from kabal.agents.ppo.objective import OBJECTIVES
 from kabal.core.errors import InputError, unknown
+from kabal.games.engine.views import MEMORY, checked_view
 from kabal.games.layouts import Family
 from kabal.games.rules import Rules
 
@@ -22,15 +23,16 @@ class Settings:
     minutes: float | None = _setting(None, 0.001, 10**6, "Train for this long by the clock")
     steps: int | None = _setting(None, 1, 10**15, "Or for this many card moves")
     objective: str = "win"
+    view: str = MEMORY
 
     width: int = _setting(32, 1, 1024, "Hidden units per rank, in the shipped architecture")
     depth: int = _setting(1, 1, 16, "Its mixing layers")
 
     envs: int = _setting(256, 1, 65_536, "Games played at once")
-    rollout: int = _setting(16, 1, 1024, "Choices in each env between updates")
+    rollout: int = _setting(8, 1, 1024, "Choices in each env between updates")
     minibatch: int = _setting(512, 2, 65_536, "Choices per gradient step; divides envs × rollout")
     epochs: int = _setting(1, 1, 100, "Passes over each rollout")
-    learning_rate: float = _setting(6e-3, 0, 1, "Held for a fifth of the run, then taken to zero")
+    learning_rate: float = _setting(8e-3, 0, 1, "Held for a fifth of the run, then taken to zero")
     weight_decay: float = _setting(0.01, 0, 1, "On the hidden layers")
     gae_lambda: float = _setting(0.4, 0, 1, "GAE's lambda")
     clip_range: float = _setting(0.2, 0.001, 1, "PPO's clipping of the probability ratio")
@@ -47,6 +49,7 @@ class Settings:
             raise InputError("a run needs either minutes or steps, not both")
         if self.objective not in OBJECTIVES:
             raise unknown("objective", self.objective, OBJECTIVES)
+        checked_view(self.view)
         for setting in fields(self):
             value = getattr(self, setting.name)
             if setting.metadata and value is not None:
@@ -60,7 +63,7 @@ class Settings:
 
 
 # A Pyramid game has four times the choices of a Golf game, so credit must reach further back.
-_FOR_PYRAMID: dict[str, Any] = {"gae_lambda": 0.8}
+_FOR_PYRAMID: dict[str, Any] = {"gae_lambda": 0.7}
 # A point of the score is a small step in the value logit, so the policy must be sharper.
 _FOR_THE_SCORE: dict[str, Any] = {"sharpness": 200.0, "policy_weight": 0.002}
 
@@ -81,7 +84,7 @@ def settings_table() -> list[tuple[str, str, str]]:
     """The name, default and meaning of each setting that has no flag of its own."""
     rows = []
     for setting in fields(Settings):
-        if setting.name not in ("seed", "minutes", "steps", "objective"):
+        if setting.name not in ("seed", "minutes", "steps", "objective", "view"):
             default = f"{setting.default:g}"
             for changes, when in ((_FOR_PYRAMID, "in Pyramid"), (_FOR_THE_SCORE, "for the score")):
                 default += f"; {changes[setting.name]:g} {when}" if setting.name in changes else ""

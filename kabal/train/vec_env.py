@@ -78,3 +78,15 @@ class SolitaireVecEnv(BatchVecEnv):
 
     def get_images(self) -> list[Any]:
         return list(self._envs.render() or ())
+
+    def render(self, mode: str | None = None) -> Any:
+        """Pictures are tiled, and texts are joined."""
+        if self.render_mode not in ("ansi", "human"):
+            return super().render(mode)
+        tables = self._envs.render() or ()
+        return "\n".join(tables) if self.render_mode == "ansi" else None
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """Its own, or the env's, such as `rules`."""
+        owner = self if hasattr(self, attr_name) else self._envs
+        return [getattr(owner, attr_name)] * len(list(self._get_indices(indices)))

@@ -29,7 +29,7 @@ def test_greedy_breaks_a_tie_by_the_cards_under_and_then_at_random():
 
 
 def test_a_greedy_run_stops_at_a_face_down_card():
-    tableau = {0: "?3H", 3: "4H", 26: "6H", 27: "7H"}
+    tableau = {0: "?3H", 3: "4H", 1: "6H", 2: "7H"}
     assert picks(laid_out("tripeaks", tableau, waste="5S")) == {"play 6H"}
 
 
@@ -42,15 +42,17 @@ def test_in_black_hole_greedy_looks_three_cards_ahead():
 @pytest.mark.parametrize(
     ("game", "tableau", "expected"),
     [
-        ("pyramid", {21: "KH", 22: "6H", 23: "7H", 24: "9H"}, "remove KH"),
-        ("pyramid", {22: "6H", 23: "7H", 24: "9H"}, "pair 6H 7H"),
-        ("pyramid", {24: "9H"}, "pair 9H 4S"),
-        ("pyramid", {24: "2H"}, "draw"),
-        ("par-pyramid", {24: "2H"}, "pair 4S 9S"),
+        ("pyramid", {6: "KH", 7: "6H", 8: "7H", 9: "9H"}, "remove KH"),
+        ("pyramid", {7: "6H", 8: "7H", 9: "9H"}, "pair 6H 7H"),
+        ("pyramid", {9: "9H"}, "pair 9H 4S"),
+        ("pyramid", {9: "2H"}, "draw"),
+        ("par-pyramid", {9: "2H"}, "pair 4S 9S"),
     ],
 )
 def test_greedy_follows_the_usual_advice_in_pyramid(game, tableau, expected):
-    assert picks(laid_out(game, tableau, waste="4S", stock="9S")) == {expected}
+    # The cards lie in the fourth row, among queens, and cover the three rows above it.
+    rows = dict(enumerate(["AC", "AD", "AS", "2C", "2D", "3C", "QC", "QD", "QS", "QH"]))
+    assert picks(laid_out(game, rows | tableau, waste="4S", stock="9S")) == {expected}
 
 
 @pytest.mark.parametrize(

@@ -52,3 +52,18 @@ def test_the_cache_follows_a_function_that_is_imported_through_a_package(package
     assert answer_and_cache_hits(package, tmp_path / "cache") == [b"1", b"0"]
     (package / "inner.py").write_text(IMPORT + "@compiled\ndef inner(): return 2\n")
     assert answer_and_cache_hits(package, tmp_path / "cache") == [b"2", b"0"]
+
+
+@pytest.mark.parametrize("suffix", [".nbi", ".nbc"])
+def test_a_truncated_cache_file_is_compiled_again_and_mended(package, tmp_path, suffix):
+    answer_and_cache_hits(package, tmp_path / "cache")
+    for path in (tmp_path / "cache").rglob(f"*{suffix}"):
+        path.write_bytes(path.read_bytes()[:40])
+    assert answer_and_cache_hits(package, tmp_path / "cache") == [b"1", b"0"]
+    assert answer_and_cache_hits(package, tmp_path / "cache") == [b"1", b"1"]
+
+
+def test_code_still_runs_when_the_disk_is_full(package, tmp_path):
+    full = "import os\ndef full(*_): raise OSError(28, 'No space left')\nos.replace = full\n"
+    (package / "outer.py").write_text((package / "outer.py").read_text() + full)
+    assert answer_and_cache_hits(package, tmp_path / "cache") == [b"1", b"0"]

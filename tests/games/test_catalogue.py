@@ -26,8 +26,8 @@ def test_rules_survive_json(rules):
 
 
 @every_variant
-def test_no_switch_changes_the_observation_space_or_the_actions(rules):
-    env, usual = SolitaireEnv(rules), SolitaireEnv(rules.layout.name)
+def test_no_switch_but_a_size_changes_the_observation_space_or_the_actions(rules):
+    env, usual = SolitaireEnv(rules), SolitaireEnv(rules.layout.name, **dict(rules.layout.size))
     assert env.observation_space == usual.observation_space
     assert (env.action_space, env.action_names) == (usual.action_space, usual.action_names)
     for seed in range(3):
@@ -62,9 +62,23 @@ def test_no_switch_changes_the_observation_space_or_the_actions(rules):
         ("tuts-tomb", {"stock_live": True}, "stock_live=true needs draw=1"),
         ("apophis", {"draw": 1}, "'draw' does not apply to apophis"),
         ("apophis", {"passes": "unlimited"}, "redeal reorders"),
+        ("golf", {"columns": 18}, "columns 18; choose from 1-17"),
+        ("golf", {"columns": 13, "rows": 4}, "52 cards, and it must have from 3 to 51"),
+        ("golf", {"columns": 2, "rows": 1}, "the stock holds at most 48"),
+        ("pyramid", {"rows": 10}, "55 cards, and it must have from 4 to 52"),
+        ("pyramid", {"columns": 3}, "'columns' does not apply"),
+        ("apophis", {"rows": 5}, "the stock holds at most 32"),
+        ("tripeaks", {"rows": 3}, "'rows' does not apply"),
         ("giza", {"passes": 2}, "'passes' does not apply to giza"),
     ],
 )
 def test_a_switch_that_makes_no_sense_is_refused_by_name(game, switches, message):
     with pytest.raises(InputError, match=message):
         rules_for(game, **switches)
+
+
+def test_a_size_is_named_and_saved_only_where_it_is_not_the_usual_one():
+    small = rules_for("putt-putt", columns=6, rows=5)
+    assert (title(small), len(small.layout.slots)) == ("putt-putt (columns=6)", 30)
+    assert rules_for(small, columns=7) == GAMES["putt-putt"]
+    assert "rows" not in small.to_json() and "columns" not in GAMES["golf"].to_json()

@@ -61,7 +61,7 @@ def test_a_faulty_deal_is_refused_with_its_fault(typed, message):
         typed_deal(GOLF, typed)
 
 
-@pytest.mark.parametrize("number", [0, -1, 2**63, 1.5, True, "7"])
+@pytest.mark.parametrize("number", [0, -1, 10**20 + 1, 1.5, True, "seven"])
 def test_a_number_that_is_no_deal_is_refused(number):
     with pytest.raises(InputError, match="deals run from 1"):
         numbered_deal(GOLF, number)

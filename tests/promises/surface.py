@@ -22,7 +22,8 @@ FOLDERS = ("games", "render", "solvers", "envs", "agents", "evaluate", "replay",
 
 # Of a class, only what the docs describe is promised.
 MEMBERS = {
-    "Game": "cards_left copy describe legal_actions mask observation over resampled score step won",
+    "Game": "from_observation "
+    "cards_left copy describe legal_actions mask observation over resampled score step won",
     "Afterstates": "best features first_actions lines outcome_counts outcomes owners",
     "Rules": "action_names switches to_json",
     "Result": "agents optimum to_json won",
@@ -55,7 +56,7 @@ def python_names():
                 yield from arguments(name, thing)
             for member in set(MEMBERS.get(short, "").split()) & set(dir(thing)):
                 yield f"{name}.{member}"
-                if inspect.isfunction(getattr(thing, member)):
+                if callable(getattr(thing, member)):
                     yield from arguments(f"{name}.{member}", getattr(thing, member))
 
 

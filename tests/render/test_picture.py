@@ -27,9 +27,11 @@ def test_suits_of_one_colour_differ_in_shape():
     golf = rules_for("golf")
     cards = Game(golf, 4).cards
     swapped = cards.copy()
-    swapped[[0, 15]] = cards[[0, 15]] ^ 0x10  # K♠ becomes K♣, and 5♣ becomes 5♠
+    spade, club = 0, cards.tolist().index(cards[0] ^ 0x10)  # K♠, and K♣ in the stock
+    assert club > 35
+    swapped[[spade, club]] = cards[[club, spade]]
     changed = render_picture(Game(golf, cards)) != render_picture(Game(golf, swapped))
-    assert changed.any(axis=2).sum() > 40
+    assert changed.any(axis=2).sum() > 20
 
 
 def test_gymnasium_records_a_video_of_two_moves_a_second(tmp_path):

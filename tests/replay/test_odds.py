@@ -1,8 +1,8 @@
 import pytest
 
-from kabal.games.cards import parse_cards
 from kabal.games.game import Game
 from kabal.games.layouts import Family, Layout, columns
+from kabal.games.notation import parse_cards
 from kabal.games.rules import Rules
 from kabal.replay.odds import account_of, odds_along
 

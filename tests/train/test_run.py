@@ -5,6 +5,8 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
 
 import pytest
 import torch
@@ -205,3 +207,31 @@ def test_a_folder_that_is_in_use_or_holds_other_things_is_refused(tmp_path):
         train("golf", tmp_path, overwrite=True)
     with pytest.raises(InputError, match="cannot write in"):
         train("golf", tmp_path / "thesis.tex" / "run")
+
+
+@pytest.mark.parametrize("game", ["putt-putt", "pyramid"])
+def test_a_run_on_the_table_view_plays_the_same_whatever_it_is_shown(tmp_path, game):
+    train(game, tmp_path, view="table", steps=3000, **TINY)
+    memory, table = (
+        evaluate(game, {"run": tmp_path}, "1-40", view=v).agents["run"] for v in ("memory", "table")
+    )
+    assert (memory.score, memory.illegal) == (table.score, 0)
+    assert "--view table" in (tmp_path / "weights.json").read_text()
+
+
+def test_runs_in_threads_do_not_spend_each_others_minutes(tmp_path):
+    seen = []
+
+    def run_seed(seed):
+        train(
+            "golf",
+            tmp_path / str(seed),
+            minutes=0.005,
+            seed=seed,
+            watch=lambda _: seen.append(seed),
+            **TINY,
+        )
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(run_seed, (0, 1)))
+    assert len(list(groupby(seen))) == 2

@@ -35,3 +35,15 @@ def test_stock_maskable_ppo_finds_the_masks_even_through_a_wrapper():
         512
     )
     assert min(episode["l"] for episode in model.ep_info_buffer) >= 16
+
+
+def test_it_renders_in_every_mode_and_gives_the_envs_attributes(capsys):
+    drawn = {}
+    for mode in ("ansi", "human", "rgb_array"):
+        envs = SolitaireVecEnv("golf", 2, render_mode=mode)
+        envs.reset()
+        capsys.readouterr()
+        drawn[mode] = envs.render(), capsys.readouterr().out
+    assert drawn["ansi"][0].count("stock (16)") == drawn["human"][1].count("stock (16)") == 2
+    assert drawn["rgb_array"][0].ndim == 3
+    assert envs.get_attr("rules") == [SolitaireEnv("golf").rules] * 2

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kabal.agents.afterstates import golf_features, pyramid_features
-from kabal.agents.runs import new_stack
-from kabal.core.jit import compiled
+from kabal.core.jit import kernel
 from kabal.core.memory import Buffers
 from kabal.games.engine.position import Positions
 from kabal.games.layouts import Family, Layout
@@ -69,7 +68,7 @@ def _cones(layout: Layout) -> NDArray[np.void]:
     return cones
 
 
-@compiled
+@kernel
 def _encode_golf(
     rules: PackedArray,
     cones: NDArray,
@@ -78,12 +77,13 @@ def _encode_golf(
     table: NDArray,
     scratch: NDArray,
 ) -> None:
-    stack = new_stack()
     for i in range(len(positions)):
-        golf_features.encode(rules[0], cones, positions[i], ranks[i], table[i], scratch[0], stack)
+        golf_features.encode(
+            rules[0], cones, positions[i], ranks[i], table[i], scratch[0], scratch[0].stack
+        )
 
 
-@compiled
+@kernel
 def _encode_pyramid(
     rules: PackedArray,
     cones: NDArray,

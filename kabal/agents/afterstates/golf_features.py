@@ -7,9 +7,9 @@ a neighbouring rank to be played on: its "leads" are the cards that could still 
 import numpy as np
 from numpy.typing import NDArray
 
-from kabal.agents.runs import longest_run
+from kabal.agents.runs import STEP, longest_run
 from kabal.core.bits import count_bits, lowest_bit
-from kabal.core.jit import Record, compiled
+from kabal.core.jit import Record, kernel
 from kabal.games.cards import ACE, KING
 from kabal.games.engine.position import (
     Position,
@@ -78,6 +78,7 @@ _SCRATCH = np.dtype(
         ("supply", np.int64, 16),  # every card of the rank that can still be the waste's top
         ("spare", np.int64, 16),
         ("risk", np.float32, 64),  # by slot
+        ("stack", STEP, _LONGEST_NOTED + 1),
     ],
     align=True,
 )
@@ -98,7 +99,7 @@ def new_scratch(rules: Rules) -> NDArray[np.void]:
     return scratch
 
 
-@compiled
+@kernel(forceinline=True)
 def encode(
     rules: Packed,
     cones: NDArray,
@@ -121,7 +122,7 @@ def encode(
     _encode_table(rules, position, table, scratch)
 
 
-@compiled
+@kernel(forceinline=True)
 def _count(rules: Packed, position: Position, scratch: Record) -> None:
     for rank in range(KING + 1):
         scratch.slots[rank], scratch.to_come[rank] = 0, position.unseen[rank]
@@ -137,13 +138,13 @@ def _count(rules: Packed, position: Position, scratch: Record) -> None:
         scratch.supply[rank] = count_bits(scratch.slots[rank]) + scratch.to_come[rank] + on_waste
 
 
-@compiled
+@kernel(forceinline=True)
 def _nearby(scratch: Record, rank: int) -> tuple[int, int, int, int]:
     below, above = scratch.next_rank[rank, _DOWN], scratch.next_rank[rank, _UP]
     return scratch.next_rank[below, _DOWN], below, above, scratch.next_rank[above, _UP]
 
 
-@compiled
+@kernel(forceinline=True)
 def _encode_counts(position: Position, rank: int, row: Record, scratch: Record) -> None:
     nearby = _nearby(scratch, rank)
     for index in range(4):
@@ -159,7 +160,7 @@ def _encode_counts(position: Position, rank: int, row: Record, scratch: Record) 
     row.tableau = count_bits(position.present) * 0.05
 
 
-@compiled
+@kernel(forceinline=True)
 def _encode_cards(
     rules: Packed, cones: NDArray, position: Position, rank: int, row: Record, scratch: Record
 ) -> None:
@@ -186,7 +187,7 @@ def _encode_cards(
         scratch.risk[slot] = count_bits(scratch.slots[rank]) / (2 + 2 * leads)
 
 
-@compiled
+@kernel(forceinline=True)
 def _encode_risks(cones: NDArray, position: Position, ranks: NDArray, scratch: Record) -> None:
     slots = in_view = position.present & ~scratch.face_down
     while slots:
@@ -200,7 +201,7 @@ def _encode_risks(cones: NDArray, position: Position, ranks: NDArray, scratch: R
             ranks[known_rank(position.tableau[cover]) - 1].risk_under += scratch.risk[slot]
 
 
-@compiled
+@kernel(forceinline=True)
 def _encode_spare_leads(ranks: NDArray, scratch: Record, way: int) -> None:
     """Hand out leads rank by rank from one end, and note what each rank has to spare."""
     for rank in range(KING + 1):
@@ -214,7 +215,7 @@ def _encode_spare_leads(ranks: NDArray, scratch: Record, way: int) -> None:
         ranks[rank - 1].spare_leads[way] = 2 * (needed > 0) / (2 + max(spare, -1))
 
 
-@compiled
+@kernel(forceinline=True)
 def _encode_runs(
     rules: Packed,
     position: Position,
@@ -246,7 +247,7 @@ def _encode_runs(
         table.mean_run += row.likely_run / 2
 
 
-@compiled
+@kernel(forceinline=True)
 def _encode_table(rules: Packed, position: Position, table: Record, scratch: Record) -> None:
     for index in range(len(table.stock)):
         table.stock[index] = position.stock_size > max(index, 2 * index - 3)

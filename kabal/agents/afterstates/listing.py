@@ -1,7 +1,6 @@
 """`kabal.afterstates`: every choice in a batch of observations, and the position that it leaves."""
 
 from functools import cached_property
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,43 +14,48 @@ from kabal.agents.afterstates.outcomes import (
     list_outcomes,
     turned_up,
 )
-from kabal.core.errors import InputError
+from kabal.core.errors import InputError, whole_number
 from kabal.core.jit import compiled
 from kabal.games import engine
 from kabal.games.cards import HIDDEN
 from kabal.games.catalogue import rules_for
 from kabal.games.engine.batch import decode_observations
-from kabal.games.engine.checks import checked_observations
+from kabal.games.engine.checks import checked_observations, numbers
 from kabal.games.engine.observation import UNSEEN, Observations, observe
 from kabal.games.engine.position import Positions
+from kabal.games.engine.views import MEMORY, checked_view
 from kabal.games.rules import MAX_SLOTS, PackedArray, Rules
 
 _NO_CAP = 2**62
 
 
 def afterstates(
-    rules: str | Rules, observations: ArrayLike, *, max_choices: int | None = MAX_CHOICES
+    rules: str | Rules,
+    observations: ArrayLike,
+    *,
+    max_choices: int | None = MAX_CHOICES,
+    view: str = MEMORY,
 ) -> "Afterstates":
     """The afterstates of a batch of observations. `max_choices=None` leaves no choice out."""
-    return Afterstates(rules, observations, max_choices=max_choices)
+    return Afterstates(rules, observations, max_choices=max_choices, view=view)
 
 
 class Afterstates:
     """Made by `afterstates`. Arrays have a row per choice, unless they say otherwise."""
 
     def __init__(
-        self, rules: str | Rules, observations: ArrayLike, *, max_choices: int | None = MAX_CHOICES
+        self,
+        rules: str | Rules,
+        observations: ArrayLike,
+        *,
+        max_choices: int | None = MAX_CHOICES,
+        view: str = MEMORY,
     ) -> None:
-        if max_choices is not None and not (isinstance(max_choices, Integral) and max_choices > 0):
-            raise InputError(
-                f"max_choices must be a whole number from 1, or None, not {max_choices!r}"
-            )
+        most = _NO_CAP if max_choices is None else whole_number("max_choices", max_choices, 1)
         self.rules = rules = rules_for(rules)
-        observations = checked_observations(rules, observations)
-        known, most = (
-            decode_observations(rules, observations),
-            min(int(max_choices or _NO_CAP), _NO_CAP),
-        )
+        self._view = checked_view(view)
+        observations = checked_observations(rules, observations, view)
+        known, most = decode_observations(rules, observations), min(most, _NO_CAP)
         self.offsets, self._lines, self.capped = list_choices(rules, known, most)
         count = len(self._lines)
         self.cells: Observations = np.zeros((count, observations.shape[1]), np.int16)
@@ -60,7 +64,7 @@ class Afterstates:
         self.ends_game = np.empty(count, bool)
         """Whether the game is then over, whatever is turned up."""
         found = self.cells, self.cards_left, self.ends_game
-        _follow_all(rules.packed, known, self.offsets, self._lines, *found)
+        _follow_all(rules.packed, known, self.offsets, self._lines, view != MEMORY, *found)
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -83,7 +87,7 @@ class Afterstates:
 
     def best(self, scores: ArrayLike) -> NDArray[np.int64]:
         """By observation: its first choice of the highest score, or -1 if its game is over."""
-        scores = np.asarray(scores, np.float64)
+        scores = numbers("scores", scores).astype(float)
         if scores.shape != (len(self),) or np.isnan(scores).any():
             raise InputError(f"best needs a number for each of the {len(self):,} choices")
         order = np.append(np.lexsort((-scores, self.owners)), -1)
@@ -95,19 +99,24 @@ class Afterstates:
 
     def outcome_counts(self, choices: ArrayLike | None = None) -> NDArray[np.int64]:
         """How many observations can follow each of some choices, without listing them."""
-        return count_outcomes(self.rules, self._checked(choices))
+        return count_outcomes(self.rules, self._counted(choices))
 
     def outcomes(self, choices: ArrayLike | None = None) -> Outcomes:
         """The observations that can follow each of some choices, with their probabilities."""
-        return list_outcomes(self.rules, self._checked(choices))
+        return list_outcomes(self.rules, self._counted(choices))
+
+    def _counted(self, choices: ArrayLike | None) -> Observations:
+        if self._view != MEMORY:
+            raise InputError('chance outcomes need the counts of unseen cards: view="memory"')
+        return self._checked(choices)
 
     def _checked(self, choices: ArrayLike | None = None) -> Observations:
         """The cells are the caller's to change, so they are checked again."""
         try:
             cells = self.cells if choices is None else self.cells[choices,]  # type: ignore[index]
-        except IndexError as error:
+        except (IndexError, ValueError) as error:
             raise InputError(f"these are not among the {len(self):,} choices: {error}") from error
-        return checked_observations(self.rules, cells, afterstates=True)
+        return checked_observations(self.rules, cells, self._view, afterstates=True)
 
 
 @compiled
@@ -116,11 +125,13 @@ def _follow_all(
     known: Positions,
     offsets: NDArray,
     lines: NDArray,
+    hides_waste: bool,
     cells: Observations,
     cards_left: NDArray,
     ends_game: NDArray,
 ) -> None:
     rules, scratch = packed[0], known[:1].copy()
+    in_sight = 1 if hides_waste else MOST_TURNED_UP
     mask, places = np.empty(rules.actions, np.int8), np.empty(MAX_SLOTS, np.int64)
     for row in range(len(known)):
         for choice in range(offsets[row], offsets[row + 1]):
@@ -130,11 +141,11 @@ def _follow_all(
             observe(rules, position, cells[choice])
             for pile in range(rules.wastes):  # `observe` expects no unseen card on a waste
                 size = position.waste_size[pile]
-                for depth in range(min(size, MOST_TURNED_UP)):
+                for depth in range(size if hides_waste else min(size, MOST_TURNED_UP)):
                     if position.waste[pile, size - 1 - depth] & HIDDEN:
                         cells[choice, rules.slots + pile * rules.waste_size + depth] = UNSEEN
             cards_left[choice] = engine.cards_left(rules, position)
             stuck = not engine.legal(rules, position, mask)
             ends_game[choice] = stuck and (
-                cards_left[choice] == 0 or turned_up(rules, cells[choice], places) == 0
+                cards_left[choice] == 0 or turned_up(rules, cells[choice], in_sight, places) == 0
             )

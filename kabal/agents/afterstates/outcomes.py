@@ -37,15 +37,18 @@ def _listed(rules: Rules, cells: Observations, room: int) -> Outcomes:
 
 
 @compiled
-def turned_up(rules: Packed, cells: Observations, places: NDArray) -> int:
-    """List the cells of the cards that lie face up but are not known yet, and count them."""
+def turned_up(rules: Packed, cells: Observations, in_sight: int, places: NDArray) -> int:
+    """List the cells of the cards that lie face up but are not known yet, and count them.
+
+    `in_sight` is how many cards of a waste may be such.
+    """
     count, present = 0, 0
     for slot in range(rules.slots * rules.face_down - 1, -1, -1):
         present |= (cells[slot] != EMPTY) << slot
         places[count] = slot
         count += cells[slot] == UNSEEN and present & rules.covered_by[slot] == 0
     for pile in range(rules.wastes):
-        for depth in range(min(MOST_TURNED_UP, rules.waste_size)):
+        for depth in range(min(in_sight, rules.waste_size)):
             places[count] = rules.slots + pile * rules.waste_size + depth
             count += cells[places[count]] == UNSEEN
     places[count] = rules.slots + rules.wastes * rules.waste_size
@@ -64,7 +67,7 @@ def _list(
     rules, count, places = packed[0], 0, np.empty(MAX_SLOTS, np.int64)
     unseen_at = rules.slots + rules.wastes * rules.waste_size + rules.stock_size
     for row in range(len(cells)):
-        turned, unseen = turned_up(rules, cells[row], places), 0
+        turned, unseen = turned_up(rules, cells[row], np.int64(MOST_TURNED_UP), places), 0
         for rank in range(KING):
             unseen += cells[row, unseen_at + rank]
         outcome = cells[row].copy()

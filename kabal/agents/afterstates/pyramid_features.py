@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kabal.core.bits import count_bits, highest_bit
-from kabal.core.jit import Record, compiled
+from kabal.core.jit import Record, kernel
 from kabal.games.cards import ACE, HIDDEN, KING, QUEEN, RANK
 from kabal.games.engine.position import Position, known_rank, stock_top, waste_count, waste_top
 from kabal.games.rules import UNLIMITED, Packed, Rules
@@ -93,7 +93,7 @@ def new_scratch(_rules: Rules) -> NDArray[np.void]:
     return np.zeros(1, _SCRATCH)
 
 
-@compiled
+@kernel(forceinline=True)
 def encode(
     rules: Packed,
     cones: NDArray,
@@ -117,7 +117,7 @@ def encode(
         _encode_next_pass(rules, position, ranks, scratch)
 
 
-@compiled
+@kernel(forceinline=True)
 def _count(rules: Packed, position: Position, scratch: Record) -> None:
     for rank in range(KING + 1):
         scratch.slots[rank] = scratch.in_waste[rank] = 0
@@ -131,7 +131,7 @@ def _count(rules: Packed, position: Position, scratch: Record) -> None:
             scratch.in_waste[known_rank(position.waste[pile, index])] += 1
 
 
-@compiled
+@kernel(forceinline=True)
 def _encode_counts(
     position: Position, rank: int, row: Record, table: Record, scratch: Record
 ) -> None:
@@ -143,7 +143,7 @@ def _encode_counts(
     row.stock, row.tableau = table.stock, table.tableau
 
 
-@compiled
+@kernel(forceinline=True)
 def _thermometer(cells: NDArray, count: int) -> None:
     last = len(cells) - 1
     for index in range(last):
@@ -151,7 +151,7 @@ def _thermometer(cells: NDArray, count: int) -> None:
     cells[last] = max(0, count - last)
 
 
-@compiled
+@kernel(forceinline=True)
 def _encode_cards(
     rules: Packed, cones: NDArray, position: Position, rank: int, row: Record, scratch: Record
 ) -> None:
@@ -194,7 +194,7 @@ def _encode_cards(
     scratch.risk[rank] = (1 + needs_pile) / (2 + max(spare, 0))
 
 
-@compiled
+@kernel(forceinline=True)
 def _held_down(rules: Packed, present: int, slot: int, covered: int) -> int:
     count = 0
     while covered:
@@ -204,7 +204,7 @@ def _held_down(rules: Packed, present: int, slot: int, covered: int) -> int:
     return count
 
 
-@compiled
+@kernel(forceinline=True)
 def _encode_risks(cones: NDArray, rank: int, ranks: NDArray, scratch: Record) -> None:
     slots, over = scratch.slots[rank], 0
     while slots:
@@ -217,7 +217,7 @@ def _encode_risks(cones: NDArray, rank: int, ranks: NDArray, scratch: Record) ->
         ranks[other - 1].risk_under += covers * scratch.risk[rank]
 
 
-@compiled
+@kernel(forceinline=True)
 def _encode_piles(rules: Packed, position: Position, ranks: NDArray) -> None:
     for pile in range(rules.wastes):
         size = position.waste_size[pile]
@@ -240,13 +240,13 @@ def _encode_piles(rules: Packed, position: Position, ranks: NDArray) -> None:
                 row.stock_depth[depth] = 1
 
 
-@compiled
+@kernel(forceinline=True)
 def _shows(rules: Packed, depth: int, size: int) -> bool:
     """Whether the card at this depth of the stock comes to the top of a waste when drawn."""
     return rules.wastes > 1 or (depth + 1) % rules.draw == 0 or depth + 1 == size
 
 
-@compiled
+@kernel(forceinline=True)
 def _encode_next_pass(rules: Packed, position: Position, ranks: NDArray, scratch: Record) -> None:
     count = 0
     for pile in range(rules.wastes - 1, -1, -1):
@@ -266,7 +266,7 @@ def _encode_next_pass(rules: Packed, position: Position, ranks: NDArray, scratch
             row.beside_partner += place > 0 and scratch.next_pass[place - 1] == KING - rank
 
 
-@compiled
+@kernel(forceinline=True)
 def _encode_table(rules: Packed, position: Position, table: Record, scratch: Record) -> None:
     unlimited = rules.passes == UNLIMITED
     passes_left = 3 if unlimited else rules.passes - 1 - position.passes_done

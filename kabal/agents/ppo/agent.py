@@ -20,8 +20,10 @@ from kabal.core.memory import Buffers
 from kabal.games.actions import action_sources
 from kabal.games.catalogue import title
 from kabal.games.engine.batch import Actions, decode_observations, outcomes
-from kabal.games.engine.checks import checked_masks, checked_observations
+from kabal.games.engine.checks import checked_batch, checked_observations
 from kabal.games.engine.observation import Observations, observation_slices
+from kabal.games.engine.position import Mask
+from kabal.games.engine.views import in_view
 from kabal.games.layouts import Family
 from kabal.games.rules import Rules
 
@@ -48,15 +50,16 @@ class TrainedAgent:
 
     def __init__(self, rules: Rules, trained: Trained, own_forward: Forward | None = None) -> None:
         self.rules, self.trained, self._own_forward = rules, trained, own_forward
+        self.view = trained.view
+        """All that it looks at, whatever it is shown."""
         self._objective = Objective(rules, trained.objective)
         repeats_itself = rules.layout.family == Family.GOLF and own_forward is None
         self._cache = ValueCache(rules.layout) if repeats_itself else None
 
     def __call__(self, observations: ArrayLike, masks: ArrayLike) -> Actions:
-        observations = checked_observations(self.rules, observations)
-        legal = checked_masks(self.rules, masks, len(observations))
+        observations, legal = self._seen(observations, masks)
         actions, open_rows = legal.argmax(1), np.flatnonzero(legal.sum(1) > 1)
-        after = Afterstates(self.rules, observations[open_rows])
+        after = Afterstates(self.rules, observations[open_rows], view=self.view)
         best = after.best(self._score(after.cells)[:, 1])
         actions[open_rows[best >= 0]] = after.first_actions[best[best >= 0]]
         return actions
@@ -66,9 +69,9 @@ class TrainedAgent:
 
         A network that was trained for the score has no win probability to give.
         """
-        observations = checked_observations(self.rules, observations)
-        probabilities = np.zeros(checked_masks(self.rules, masks, len(observations)).shape)
-        after = Afterstates(self.rules, observations)
+        observations, legal = self._seen(observations, masks)
+        probabilities = np.zeros(legal.shape)
+        after = Afterstates(self.rules, observations, view=self.view)
         value_logits, policy_logits = self._score(after.cells).T
         best = after.best(policy_logits)
         shares = np.exp(policy_logits - policy_logits[best[after.owners]], dtype=float)
@@ -81,7 +84,13 @@ class TrainedAgent:
 
     def values(self, cells: ArrayLike) -> Floats:
         """The reward that it expects, from 0 to 1, for afterstates' cells or for finished games."""
-        return _sigmoid(self._ask(checked_observations(self.rules, cells, afterstates=True))[:, 0])
+        return _sigmoid(
+            self._ask(checked_observations(self.rules, cells, self.view, afterstates=True))[:, 0]
+        )
+
+    def _seen(self, observations: ArrayLike, masks: ArrayLike) -> tuple[Observations, Mask]:
+        cells, legal = checked_batch(self.rules, observations, masks, self.view)
+        return in_view(self.rules, cells, self.view), legal
 
     def _score(self, cells: Observations) -> Floats:
         return self._cache.get(cells, self._ask) if self._cache else self._ask(cells)
@@ -121,7 +130,9 @@ def trained_agent(
     trained = load_weights(folder)
     ours, theirs = rules.layout, trained.rules.layout
     fits = observation_slices(ours) == observation_slices(theirs)
-    if not fits or action_sources(ours) != action_sources(theirs):
+    fits = fits and action_sources(ours) == action_sources(theirs)
+    # The shipped architecture reads ranks and not cells, so it plays a layout at any size.
+    if not fits and not (ours.name == theirs.name and isinstance(trained.network, Shape)):
         raise InputError(
             f"{name} was trained on {title(trained.rules)}, "
             f"whose observation and actions do not fit {title(rules)}"

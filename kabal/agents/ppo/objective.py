@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from kabal.core.jit import compiled
 from kabal.games import engine
+from kabal.games.cards import HIDDEN
 from kabal.games.engine.batch import outcomes
-from kabal.games.engine.position import Positions
+from kabal.games.engine.position import Positions, stock_top, waste_top
 from kabal.games.engine.scoring import PAR_BONUS
 from kabal.games.rules import PackedArray, Rules
 
@@ -64,6 +65,12 @@ def _surely_over(packed: PackedArray, positions: Positions) -> NDArray[np.bool_]
         position, unseen = positions[row], 0
         for count in position.unseen:
             unseen += count
+        # The table view has no counts, so an unseen card that is in play shows only by its flag.
+        for slot in range(rules.slots * rules.face_down):
+            unseen += position.tableau[slot] & HIDDEN
+        for pile in range(rules.wastes):
+            unseen += waste_top(position, pile) & HIDDEN
+        unseen += stock_top(position) & HIDDEN
         won = engine.cards_left(rules, position) == 0
         over[row] = won or (unseen == 0 and not engine.legal(rules, position, mask))
     return over

@@ -17,6 +17,7 @@ from kabal.agents.ppo.objective import OBJECTIVES
 from kabal.core.errors import InputError, unknown
 from kabal.core.files import read_json, write_atomically, write_json
 from kabal.games.catalogue import rules_from_json
+from kabal.games.engine.views import MEMORY, checked_view
 from kabal.games.rules import Rules
 
 FORMAT = 2
@@ -32,6 +33,7 @@ _MAX_WIDTH, _MAX_DEPTH = 1024, 16
 class Trained:
     rules: Rules
     objective: str
+    view: str
     network: Shape | str
     """The shipped architecture's size, or a user's network's name, which is never imported."""
     weights: Weights
@@ -47,7 +49,7 @@ def save_weights(folder: Path, trained: Trained, training: dict[str, Any]) -> No
         network = {"architecture": RANK_MIXER, "width": shape.width, "depth": shape.depth}
     else:
         network = {"architecture": CUSTOM, "name": shape}
-    about = {"rules": trained.rules.to_json(), "objective": trained.objective}
+    about = {"rules": trained.rules.to_json(), "objective": trained.objective, "view": trained.view}
     about |= {"network": network | {"features": features.VERSION}, "training": training}
     write_tensors(folder / TENSORS, trained.tensors(), {"format": FORMAT})
     write_json(folder / DESCRIPTION, {"format": FORMAT, **about})
@@ -59,8 +61,11 @@ def load_weights(folder: Path) -> Trained:
     description = read_json(folder / DESCRIPTION, "weights description", FORMAT)
     try:
         rules = rules_from_json(description.get("rules"))
-        # Format 1 had one objective, one architecture and one set of features, and named none.
-        objective = description.get("objective", "win")
+        # Format 1 had one objective, view, architecture and set of features, and named none.
+        objective, view = (
+            description.get("objective", "win"),
+            checked_view(description.get("view", MEMORY)),
+        )
         network = _network(
             {"architecture": RANK_MIXER, "features": 1} | description["network"], rules
         )
@@ -76,7 +81,7 @@ def load_weights(folder: Path) -> Trained:
     shapes = {name: tensor.shape for name, tensor in weights.items()}
     if sharpness.shape != (1,) or (isinstance(network, Shape) and shapes != network.tensors()):
         raise InputError(f"{folder / TENSORS} does not hold the network that {DESCRIPTION} names")
-    return Trained(rules, objective, network, weights, sharpness)
+    return Trained(rules, objective, view, network, weights, sharpness)
 
 
 def _network(saved: dict[str, Any], rules: Rules) -> Shape | str:

@@ -72,20 +72,23 @@ def _print_report(report: Report) -> None:
 
 
 def _rate(name: str, row: Report) -> dict[str, str]:
-    low, high = row["interval"]
-    interval = span((max(low, 0), min(high, 1)))
+    interval = span(row["interval"] and (max(row["interval"][0], 0), min(row["interval"][1], 1)))
     return {"agent": name, "win rate": percent(row["win_rate"]), "95% interval": interval}
 
 
 def _difference(pair: Report) -> dict[str, str]:
-    low, high = pair["interval"]
     test = pair["test"]
     if "only_first" in pair:
         test += f" {pair['only_first']:,}:{pair['only_second']:,}"
-    return {
+    row = {
         "agent": pair["first"],
         "against": pair["second"],
         "points": f"{100 * pair['difference']:+.2f}",
+    }
+    if pair["p_value"] is None:
+        return row | {"95% interval": "–", "p": "–", "test": "none: no spread"}
+    low, high = pair["interval"]
+    return row | {
         "95% interval": f"{100 * low:+.2f} to {100 * high:+.2f}",
         "p": f"<{_LEAST_P}" if pair["p_value"] < _LEAST_P else f"{pair['p_value']:.4f}",
         "test": test,

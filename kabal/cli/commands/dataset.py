@@ -17,6 +17,7 @@ from kabal.cli.options import (
     RuleOption,
     SchedulerOption,
     SeedOption,
+    ViewOption,
     agent_names,
     chosen_rules,
 )
@@ -31,6 +32,7 @@ from kabal.cli.searching import (
 )
 from kabal.evaluate.regrets.dataset import RESHUFFLES
 from kabal.evaluate.regrets.dataset import dataset as save_dataset
+from kabal.games.engine.views import MEMORY
 
 
 def dataset(
@@ -48,6 +50,7 @@ def dataset(
     planner_nodes: PlannerNodesOption = None,
     search_nodes: SearchNodesOption = None,
     network: NetworkOption = None,
+    view: ViewOption = MEMORY,
 ) -> None:
     """Golf: save the positions of agents' games with exact action values."""
     advice = "Run the same command to go on."
@@ -66,6 +69,7 @@ def dataset(
             planner_nodes=planner_nodes,
             search_nodes=search_nodes,
             network=network,
+            view=view,
             progress=tell,
         )
     console.print(f"Saved {path}. Read it with numpy.load.", soft_wrap=True)

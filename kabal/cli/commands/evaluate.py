@@ -17,6 +17,7 @@ from kabal.cli.options import (
     RuleOption,
     SchedulerOption,
     SeedOption,
+    ViewOption,
     agent_names,
     chosen_rules,
 )
@@ -35,6 +36,7 @@ from kabal.cli.tables import print_result
 from kabal.evaluate.evaluation import Work, players_for, run_evaluation
 from kabal.evaluate.players import AgentOptions
 from kabal.evaluate.spec import spec_for
+from kabal.games.engine.views import MEMORY
 from kabal.solvers.solution import Budget
 
 
@@ -55,14 +57,17 @@ def evaluate(
     planner_nodes: PlannerNodesOption = None,
     search_nodes: SearchNodesOption = None,
     network: NetworkOption = None,
+    view: ViewOption = MEMORY,
     as_json: JsonOption = False,
 ) -> None:
     """Play agents on the same deals, and compare their win rates."""
     rules, budget = chosen_rules(game, rule), chosen_budget(nodes, memory)
-    spec = spec_for(rules, deals, seed, reshuffles)
+    spec = spec_for(rules, deals, seed, reshuffles, view)
     with stoppable("Run the same command to go on." if out else ""), policies_print_aside():
         players = players_for(
-            agent_names(agents), rules, AgentOptions(budget, planner_nodes, search_nodes, network)
+            agent_names(agents),
+            rules,
+            AgentOptions(budget, planner_nodes, search_nodes, network, view),
         )
         with agents_progress(out) as tell:
             result = run_evaluation(

@@ -22,6 +22,7 @@ from kabal.cli.options import (
     RuleOption,
     SchedulerOption,
     SeedOption,
+    ViewOption,
     agent_names,
     chosen_rules,
 )
@@ -38,6 +39,7 @@ from kabal.cli.searching import (
 from kabal.cli.tables import percent, print_note, print_table, span
 from kabal.evaluate.regrets import measuring
 from kabal.evaluate.regrets.summary import AgentRegret, Regret
+from kabal.games.engine.views import MEMORY
 
 
 def regret(
@@ -64,6 +66,7 @@ def regret(
     planner_nodes: PlannerNodesOption = None,
     search_nodes: SearchNodesOption = None,
     network: NetworkOption = None,
+    view: ViewOption = MEMORY,
     as_json: JsonOption = False,
 ) -> None:
     """Golf: the exact win probability that agents give up, and where."""
@@ -84,6 +87,7 @@ def regret(
             planner_nodes=planner_nodes,
             search_nodes=search_nodes,
             network=network,
+            view=view,
             progress=tell,
         )
     if as_json:

@@ -1,14 +1,12 @@
 """`kabal solve`."""
 
 import json
-import textwrap
 from collections import Counter
 from contextlib import closing
 from typing import Annotated
 
 import typer
 
-from kabal.cli.console import out
 from kabal.cli.options import (
     DealsOption,
     GameArgument,
@@ -20,7 +18,7 @@ from kabal.cli.options import (
     chosen_rules,
 )
 from kabal.cli.searching import NodesOption, chosen_budget, progress, size_in_bytes, stoppable
-from kabal.cli.tables import percent, span
+from kabal.cli.tables import percent, span, wrapped_moves
 from kabal.core.errors import InputError
 from kabal.deals.sets import deal_set
 from kabal.evaluate.solving import Report, fair_optima, verdicts
@@ -104,9 +102,7 @@ def _verdict(report: Report, with_moves: bool) -> str:
         said = f"{said.partition(';')[0]}; the best Golf score is {best}"
     lines = [f"deal {report['deal']}: {said}"]
     if with_moves and (report["verdict"] == "win" or best is not None):
-        unbroken = ", ".join(move.replace(" ", "_") for move in report["moves"])
-        wrapped = textwrap.wrap(unbroken, min(out.width, 100) - 2)
-        lines += ["  " + line.replace("_", " ") for line in wrapped]
+        lines += wrapped_moves(report["moves"])
     return "\n".join(lines)
 
 

@@ -13,6 +13,7 @@ from kabal.cli.options import (
     NetworkOption,
     RuleOption,
     SeedOption,
+    ViewOption,
     agent_names,
     chosen_rules,
 )
@@ -34,6 +35,7 @@ from kabal.evaluate.players import AgentOptions, player_for
 from kabal.evaluate.spec import EvaluationSpec
 from kabal.evaluate.tournament import Scorecard, Tournament, usual_holes
 from kabal.games.catalogue import title
+from kabal.games.engine.views import MEMORY
 from kabal.solvers.solution import Budget
 
 PERSON = "you"
@@ -62,6 +64,7 @@ def tournament(
     planner_nodes: PlannerNodesOption = None,
     search_nodes: SearchNodesOption = None,
     network: NetworkOption = None,
+    view: ViewOption = MEMORY,
     as_json: JsonOption = False,
 ) -> None:
     """Play a round on the same deals, and print the scorecard."""
@@ -70,7 +73,7 @@ def tournament(
         raise InputError(f"--json prints nothing but JSON, so `{PERSON}` could not see the cards")
     deals = f"1-{holes or usual_holes(rules.scoring)}" if deals is None else deals
     event = Tournament(EvaluationSpec(rules, deal_set(rules.layout, deals, seed), seed), holes, par)
-    options = AgentOptions(chosen_budget(nodes, memory), planner_nodes, search_nodes, network)
+    options = AgentOptions(chosen_budget(nodes, memory), planner_nodes, search_nodes, network, view)
     failed = {}
     with stoppable():
         with policies_print_aside(), progress() as show:

@@ -23,6 +23,7 @@ from kabal.cli.searching import policies_print_aside, progress, stoppable
 from kabal.cli.tables import percent, print_table
 from kabal.core.errors import InputError
 from kabal.games.catalogue import game_name
+from kabal.games.engine.views import MEMORY
 from kabal.games.rules import Rules
 from kabal.train.settings import parsed, settings_table
 
@@ -48,6 +49,10 @@ def train(
     ] = None,
     objective: Annotated[
         str | None, typer.Option(metavar="win|score", help="What to play for.", show_default="win")
+    ] = None,
+    view: Annotated[
+        str | None,
+        typer.Option(metavar="memory|table", help="What the agent sees.", show_default=MEMORY),
     ] = None,
     network: NetworkOption = None,
     seed: Annotated[int | None, typer.Option(help="The run's seed.", show_default="0")] = None,
@@ -85,7 +90,9 @@ def train(
     folder = out or unused_folder(game_name(rules))
 
     settings = parsed(named_values("--set", setting, "width=64"))
-    settings |= parsed({"minutes": minutes, "steps": steps, "seed": seed, "objective": objective})
+    settings |= parsed(
+        {"minutes": minutes, "steps": steps, "seed": seed, "objective": objective, "view": view}
+    )
     if swept and "seed" in settings:
         raise InputError("give --seed or --seeds, not both")
     options: dict[str, Any] = {"device": device, "threads": threads, "tensorboard": tensorboard}
@@ -115,6 +122,7 @@ def train(
         names = ",".join(map(str, runs))
         changes = "".join(f" --rule {change}" for change in rule or [])
         changes += f" --network {network}" if network else ""
+        changes += f" --view {view}" if view else ""
         console.print(
             f"Next: kabal evaluate {game}{changes} --agents greedy,{names}", soft_wrap=True
         )

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import typer
 
 from kabal.cli.console import err
@@ -16,6 +17,7 @@ from kabal.cli.options import (
     NetworkOption,
     RuleOption,
     SeedOption,
+    ViewOption,
     agent_names,
     chosen_rules,
 )
@@ -24,11 +26,13 @@ from kabal.core.errors import InputError, unknown
 from kabal.deals.sets import NumberedDeals, deal_set
 from kabal.evaluate.saved.reading import load_result
 from kabal.games.catalogue import GAMES
+from kabal.games.engine.views import MEMORY
 from kabal.games.record import read_record
 from kabal.replay import saving, sources
 from kabal.replay.frames import Replay
 from kabal.replay.hindsight import BUDGET
 from kabal.replay.odds import odds_along
+from kabal.replay.sources import PlayOptions
 from kabal.replay.views import terminal
 from kabal.solvers.solution import Budget
 
@@ -86,6 +90,7 @@ def watch(
     ] = BUDGET.nodes,
     memory: ExactMemoryOption = "8GB",
     network: NetworkOption = None,
+    view: ViewOption = MEMORY,
     rule: RuleOption = None,
     seed: SeedOption = 0,
 ) -> None:
@@ -102,13 +107,15 @@ def watch(
 
     if source in GAMES:
         _refuse_unused("a game played now", repeat=repeat)
-        showings = _played(source, rule, names or ["ppo"], deals or "1", seed, network)
+        showings = _played(
+            source, rule, names or ["ppo"], deals or "1", PlayOptions(seed, network, view)
+        )
     elif os.path.isdir(source):
-        _refuse_unused("a saved evaluation", rule=rule)
-        showings = _evaluated(Path(source), names, deals, repeat, network, every_deal=bool(first))
+        _refuse_unused("a saved evaluation", rule=rule, view=view != MEMORY)
+        showings = _evaluated(Path(source), names, deals, repeat, network, first)
     elif is_record or os.path.exists(source):
         _refuse_unused("a record", rule=rule, deals=deals, repeat=repeat)
-        showings = _recorded(Path(source), names, seed, network)
+        showings = _recorded(Path(source), names, PlayOptions(seed, network, view))
     else:
         raise unknown("game", source, [*GAMES, "a .json record", "or a folder of results"])
     if first:
@@ -141,25 +148,20 @@ def _refuse_unused(source: str, **options: object) -> None:
 
 
 def _played(
-    game: str,
-    changes: list[str] | None,
-    names: list[str],
-    deals: str,
-    seed: int,
-    network: str | None,
+    game: str, changes: list[str] | None, names: list[str], deals: str, options: PlayOptions
 ) -> Showings:
     rules = chosen_rules(game, changes)
-    chosen = deal_set(rules.layout, deals, seed)
-    players = sources.players_for(names, rules, network)
+    chosen = deal_set(rules.layout, deals, options.seed)
+    players = sources.players_for(names, rules, options)
     for opening in sources.openings(rules, chosen):
-        yield [sources.played(name, agent, opening, seed) for name, agent in players.items()]
+        yield [sources.played(name, agent, opening, options) for name, agent in players.items()]
 
 
-def _recorded(path: Path, names: list[str], seed: int, network: str | None) -> Showings:
+def _recorded(path: Path, names: list[str], options: PlayOptions) -> Showings:
     """The record, with any agents playing the same deal beside it."""
     record = read_record(path)
-    players = sources.players_for(names, record.game.rules, network)
-    yield [Replay(record), *(sources.played(*player, record, seed) for player in players.items())]
+    players = sources.players_for(names, record.game.rules, options)
+    yield [Replay(record), *(sources.played(*each, record, options) for each in players.items())]
 
 
 def _evaluated(
@@ -168,27 +170,24 @@ def _evaluated(
     deals: str | None,
     repeat: int,
     network: str | None,
-    *,
-    every_deal: bool,
+    first: Result | None,
 ) -> Showings:
-    """Unless told which: the first agent, on the first deal or on `every_deal`."""
+    """Unless told which: the first agent, on the first deal or on the first that ends so."""
     result = load_result(folder)
-    chosen = deal_set(result.spec.rules.layout, deals) if deals else result.spec.deals
+    spec, shown = result.spec, names or list(result.by_agent)[:1]
+    chosen = deal_set(spec.rules.layout, deals) if deals else spec.deals
     if deals and not isinstance(chosen, NumberedDeals):
         raise InputError("name the deals of a saved evaluation by number, as in its games.csv")
-    for index in range(len(chosen) if deals or every_deal else 1):
-        deal = int(chosen.numbers([index])[0])
+    numbers = chosen.numbers(np.arange(len(chosen) if deals or first else 1))
+    if first and shown[0] in result.by_agent and repeat < spec.repeats:
+        # Finding a game means reading games.csv, so those that end otherwise are not looked for.
+        otherwise = np.flatnonzero(result.won(shown[0])[:, repeat] != (first == Result.WIN))
+        numbers = numbers[~np.isin(numbers, spec.deals.numbers(otherwise))]
+    options = PlayOptions(spec.seed, network, spec.view)
+    for deal in numbers.tolist():
         yield [
-            sources.evaluated(
-                folder,
-                name,
-                deal,
-                repeat,
-                seed=result.spec.seed,
-                explain=bool(names),
-                network=network,
-            )
-            for name in names or list(result.by_agent)[:1]
+            sources.evaluated(folder, name, deal, repeat, options, explain=bool(names))
+            for name in shown
         ]
 
 

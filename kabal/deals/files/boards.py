@@ -1,5 +1,6 @@
 """A deal set out over several lines, put back into the order of dealing."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import groupby
@@ -21,6 +22,8 @@ class Board:
     waste: list[Line] = field(default_factory=list)
     stock: list[Line] = field(default_factory=list)
     """The card drawn first comes first."""
+    labelled: bool = False
+    """Whether a pile was named, even an empty one."""
 
     @property
     def lines(self) -> list[Line]:
@@ -32,7 +35,9 @@ class Board:
     def deal(self, layout: Layout) -> bytes:
         """The faces in the order of dealing."""
         self._check_piles_exist(layout)
-        if layout.anchor and len(self) == len(layout.slots) and self._begins(_columns(layout)):
+        if not any(map(self._begins, _shapes(layout))):  # perhaps a group is a row
+            self.tableau = [group for line in self.tableau for group in line.by_group()]
+        if layout.anchor and len(self) == len(layout.slots) and self._begins(columns_of(layout)):
             self.waste.append(Line(self.tableau[0].number, bytes([layout.anchor[0]])))
         faces = whole_pack(layout, self.lines)
         self._check_pile_sizes(layout)
@@ -51,7 +56,8 @@ class Board:
 
     def _rows(self, layout: Layout) -> Rows:
         """The slots that the first lines stand for. None, if line breaks are just decoration."""
-        labelled, columns = bool(self.waste or self.stock), _columns(layout)
+        labelled, columns = self.labelled or bool(self.waste or self.stock), columns_of(layout)
+        self._refuse_another_order(layout)
         if self._begins(columns):
             if layout.stock_size and not labelled:
                 raise self._fault(
@@ -59,17 +65,52 @@ class Board:
                     "with `Foundations:`; or, if they are in the order of dealing, use one line"
                 )
             return columns
-        for rows in (_as_seen(layout), _as_dealt(layout)):
+        for rows in (rows_as_seen(layout), rows_as_dealt(layout)):
             if self._begins(rows):
                 return rows
         self._refuse_a_near_miss(layout, columns, "column")
-        self._refuse_a_near_miss(layout, _as_seen(layout), "row")
+        self._refuse_a_near_miss(layout, rows_as_seen(layout), "row")
+        if (
+            labelled
+            and not columns
+            and layout.stock_size
+            and len(self.tableau) > 1
+            and len(self) == _count(self.tableau)
+        ):
+            raise self._fault(f"this is a board of another game, not of {layout.name}")
         if labelled and columns and len(self.tableau) > 1:
-            raise self._fault(f"{layout.name} needs its {len(columns)} columns, a line each")
+            raise self._fault(
+                f"this is a board of another game: it has {len(self.tableau)} columns, and "
+                f"{layout.name} needs its {len(columns)} columns, a line each"
+            )
         for other in LAYOUTS.values():
-            if not _columns(other) and self._begins(_as_seen(other)):
+            if not columns_of(other) and self._begins(rows_as_seen(other)):
                 raise self._fault(f"the cards are laid out for {other.name}, not {layout.name}")
         return ()
+
+    def _refuse_another_order(self, layout: Layout) -> None:
+        """The layout's rows and piles in another order would pass for the order of dealing."""
+        lengths = [len(line.faces) for line in self.tableau]
+        shapes = _shapes(layout)
+        waste, stock = int(layout.family == Family.GOLF), layout.stock_size
+        shapes += [(tuple(range(len(layout.slots))),)] * (stock > 0)
+        if any(map(self._begins, shapes)):
+            astray = waste and stock > 1 and not self.stock and lengths[-2:] == [stock, waste]
+        else:
+            stock_first = (
+                stock
+                and lengths[1:2] not in ([], lengths[:1])
+                and lengths[0] in (stock, stock + waste)
+            )
+            astray = stock_first or any(
+                Counter(map(len, rows)) <= Counter(lengths) for rows in shapes
+            )
+        if astray:
+            raise self._fault(
+                f"these look like the rows of {layout.name} in another order; give its rows from "
+                f"the top down, {'then the waste card, ' * waste}then the stock, or label the "
+                "piles with `Waste:` and `Stock:`"
+            )
 
     def _refuse_a_near_miss(self, layout: Layout, rows: Rows, kind: str) -> None:
         """Such lines would pass for the order of dealing, and silently make another deal."""
@@ -113,8 +154,14 @@ def _count(lines: list[Line]) -> int:
     return sum(len(line.faces) for line in lines)
 
 
+def _shapes(layout: Layout) -> list[Rows]:
+    return [
+        rows for rows in (columns_of(layout), rows_as_seen(layout), rows_as_dealt(layout)) if rows
+    ]
+
+
 @cache
-def _columns(layout: Layout) -> Rows:
+def columns_of(layout: Layout) -> Rows:
     """A line per column, its free card last. None for a layout with a peak."""
     if any(slot.in_peak for slot in layout.slots):
         return ()
@@ -125,14 +172,14 @@ def _columns(layout: Layout) -> Rows:
 
 
 @cache
-def _as_seen(layout: Layout) -> Rows:
+def rows_as_seen(layout: Layout) -> Rows:
     """The rows on the table, from the top."""
     slots = layout.slots
     return _in_rows(layout, sorted(range(len(slots)), key=lambda i: (slots[i].y, slots[i].x)))
 
 
 @cache
-def _as_dealt(layout: Layout) -> Rows:
+def rows_as_dealt(layout: Layout) -> Rows:
     """The same, but one part of the tableau after another, as with two pyramids."""
     return _in_rows(layout, list(range(len(layout.slots))))
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from kabal.core.errors import InputError
 from kabal.deals.files.boards import Board
-from kabal.deals.files.lines import Line, read_line, whole_pack, words_of
+from kabal.deals.files.lines import Line, read_line, whole_pack
 from kabal.games.layouts import Layout
+from kabal.games.notation import words_of
 
 OPENING = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([\[{"\]]|$))')
 """How a line that starts JSON begins."""

@@ -1,67 +1,43 @@
 """A line of a deal file: its words, whether they are cards, and what is wrong with them."""
 
+import io
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from kabal.core.errors import InputError
-from kabal.games.cards import card_name, new_pack, parse_card
-from kabal.games.dealing import MOST_NAMED, pack_faults
+from kabal.games.dealing import MOST_NAMED, pack_faults, with_suits
 from kabal.games.layouts import Layout
+from kabal.games.notation import CARD, nearly_a_card, parse_card
 
-_RANK, _SUIT = "(?:10|[2-9ATJQK])", "[CSHD♣♠♥♦♧♤♡♢]"
-_WORD = re.compile(r"""[^\s,;|="'“”‘’()\[\]]+""")
-_CARD = re.compile(f"({_RANK}{_SUIT})", re.IGNORECASE)
-_RUN_TOGETHER = re.compile(f"(?:{_RANK}{_SUIT}){{4}}|^(?:{_RANK}{_SUIT})+$", re.IGNORECASE)
-_NEARLY_A_CARD = re.compile(rf"{_RANK}[^\d.]|(?:\d\d|.){_SUIT}|{_SUIT}{_RANK}", re.IGNORECASE)
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0e\ufe0f\ufeff]")
 _PASTED = re.compile(r"\x1b\[[0-9;]*m|[\x00\x1a]|^```\w*$")  # colours, padding, code fences
 _TOO_MANY_FOR_A_TITLE = 8
-_USUAL_NAMES = frozenset(map(card_name, new_pack(1).tolist()))
+_TOO_LONG_FOR_A_TITLE, _TOO_MANY_IN_ANY_FORM = 50, 16
 
 
 class Line(NamedTuple):
     number: int
     faces: bytes
+    groups: tuple[int, ...] = ()
+    """How many cards are in each, if they are run together in groups."""
+
+    def by_group(self) -> list["Line"]:
+        ends = pairwise(accumulate(self.groups or [len(self.faces)], initial=0))
+        return [Line(self.number, self.faces[first:end]) for first, end in ends]
 
 
-class _Faces(dict[str, int]):
-    def __missing__(self, word: str) -> int:
-        face = self[word] = parse_card(word)
-        return face
+def lines_of(text: str) -> Iterator[str]:
+    return map(_plain, io.StringIO(text, newline=None))
 
 
-_FACES = _Faces()
-
-
-def plain(text: str) -> str:
+def _plain(text: str) -> str:
     """Without what word processors, spreadsheets and copying add."""
     if not text.isascii():
         text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
     return text if text.rstrip().isprintable() and "`" not in text else _PASTED.sub("", text)
-
-
-def words_of(text: str) -> list[str]:
-    if _USUAL_NAMES.issuperset(words := text.split()):  # most lines, and far sooner
-        return words
-    words = _WORD.findall(text)
-    if max(map(len, words), default=0) <= len("10S"):
-        return words
-    return [card for word in words for card in _taken_apart(word)]
-
-
-def _taken_apart(word: str) -> list[str]:
-    """`JD2D9H` is three cards. Anything else among them is kept, to be refused."""
-    return [part for part in _CARD.split(word) if part] if _RUN_TOGETHER.search(word) else [word]
-
-
-def is_card(word: str) -> bool:
-    return _CARD.fullmatch(word) is not None
-
-
-def nearly_a_card(word: str) -> bool:
-    return _NEARLY_A_CARD.fullmatch(word) is not None
 
 
 def meant_as_cards(words: Sequence[str]) -> bool:
@@ -70,9 +46,16 @@ def meant_as_cards(words: Sequence[str]) -> bool:
     return 2 * cards > len(words) or cards >= _TOO_MANY_FOR_A_TITLE
 
 
+def is_title(words: Sequence[str]) -> bool:
+    """Whether a line may be passed over. None that holds a deal may, however that is written."""
+    cards = set(CARD.findall(" ".join(words).upper()))
+    too_much = len(words) >= _TOO_LONG_FOR_A_TITLE or len(cards) >= _TOO_MANY_IN_ANY_FORM
+    return not (too_much or meant_as_cards(words))
+
+
 def read_line(number: int, words: Sequence[str]) -> Line:
     try:
-        return Line(number, bytes(map(_FACES.__getitem__, words)))
+        return Line(number, bytes(map(parse_card, words)))
     except InputError as error:
         raise InputError(f"line {number}: {error}") from None
 
@@ -90,6 +73,10 @@ def whole_pack(layout: Layout, lines: Sequence[Line]) -> bytes:
         numbers = sorted({line.number for line in lines if face in line.faces})[:MOST_NAMED]
         return f" on line{'s' * (len(numbers) > 1)} {' and '.join(map(str, numbers))}"
 
+    try:
+        faces = bytes(with_suits(layout, faces))
+    except InputError as error:
+        raise InputError(f"{where(lines)}: {error}") from None
     if faults := pack_faults(layout, faces, place):
         raise InputError(f"{where(lines)}: {faults}")
     return faces

@@ -1,27 +1,25 @@
 """Reading deals from the files that people already have. The content tells the form."""
 
 import csv
-import io
-from array import array
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
-import numpy as np
-
 from kabal.core.errors import InputError
 from kabal.deals.files.json_deals import OPENING, read_json_deals
-from kabal.deals.files.lines import meant_as_cards, plain, words_of
+from kabal.deals.files.lines import lines_of, meant_as_cards
+from kabal.deals.files.positions import is_position
 from kabal.deals.files.text import Found, read_text
-from kabal.deals.numbered import Numbers, whole_deals
+from kabal.deals.numbered import Numbers, gathered
 from kabal.games.cards import Cards
 from kabal.games.layouts import Layout
+from kabal.games.notation import HOW_TO_WRITE, has_no_suits, marked_as_ranks, words_of
 
 MAX_BYTES = 2**30
 """Nearly seven million deals, at one per line."""
 _LONGEST_LINE = 2**16
 _HEAD = 200  # lines in which to look for a header
-_BLOCK = 4096
 # Lists of cards look like no language, so among all code pages an odd one may beat UTF-8.
 _ENCODINGS = [
     *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
@@ -38,49 +36,60 @@ _NOT_TEXT = {
 
 def read_deals(layout: Layout, path: Path) -> Cards | Numbers:
     """Rows of cards, or, if the file lists nothing but deal numbers, those."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; give a file of deals")
-    faces, numbers = bytearray(), array("q")
+    with faults_of(path):
+        return deals_in(layout, read_text_file(path))
+
+
+def deals_in(layout: Layout, text: str) -> Cards | Numbers:
     try:
-        for deal in _deals(layout, path):
-            if isinstance(deal, int):
-                numbers.append(deal)
-            else:
-                faces += deal
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
+        deals = gathered(layout, _deals(layout, text))
     except csv.Error as error:
-        raise InputError(f"{path}: a quotation mark is never closed ({error})") from error
+        raise InputError(f"has a quotation mark that is never closed ({error})") from error
     except InputError as error:
-        raise InputError(f"{path}{', ' if str(error).startswith('line') else ' '}{error}") from None
-    if not faces and not numbers:
+        if is_position(layout, text):
+            raise InputError(
+                f"{error}. If this is a game in progress, give it to `kabal advise`"
+            ) from None
+        raise
+    if not len(deals):
+        first = next((line.strip() for line in lines_of(text) if words_of(line)), "")
         raise InputError(
-            f"{path} holds no deal; give one deal per line, a board, Solvitaire's JSON, "
-            "or a table with a `cards` or `deal` column"
+            f"holds no deal: {first[:40]!r} is neither cards nor a deal's number. Give one deal "
+            f"per line, a board, JSON, or a table with a `cards` or `deal` column; {HOW_TO_WRITE}"
         )
-    if not faces:
-        return np.array(numbers, np.int64)
-    deals = np.frombuffer(faces, np.uint8).reshape(-1, layout.cards)
-    for first in range(0, len(deals), _BLOCK):
-        deals[first : first + _BLOCK] = whole_deals(layout, deals[first : first + _BLOCK])
     return deals
 
 
-def _deals(layout: Layout, path: Path) -> Iterator[Found]:
-    lines = map(plain, io.StringIO(_text(path), newline=None))
+@contextmanager
+def faults_of(path: Path) -> Iterator[None]:
+    """Puts the file's name before whatever is wrong with it."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except InputError as error:
+        raise InputError(f"{path}{', ' if str(error).startswith('line') else ' '}{error}") from None
+
+
+def _deals(layout: Layout, text: str) -> Iterator[Found]:
+    lines = lines_of(text)
+    if has_no_suits(text[:_LONGEST_LINE]):
+        lines = map(marked_as_ranks, lines)
     head = list(islice(lines, _HEAD))
-    for number, text in enumerate(head):
-        if OPENING.match(text):
+    for number, line in enumerate(head):
+        if OPENING.match(line):
             titles = "\n" * number
             return read_json_deals(layout, "".join([titles, *head[number:], *lines]))
-        if meant_as_cards(words_of(text[:_LONGEST_LINE])):
+        if meant_as_cards(words_of(line[:_LONGEST_LINE])):
             break
     return read_text(layout, list(_short(head)), _short(chain(head, lines)))
 
 
-def _text(path: Path) -> str:
+def read_text_file(path: Path) -> str:
     from charset_normalizer import from_bytes
 
+    if path.is_dir():
+        raise InputError("is a folder; give a file")
     _check_size(path.stat().st_size)
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)

@@ -8,21 +8,16 @@ from typing import NamedTuple
 
 from kabal.core.errors import InputError
 from kabal.deals.files.boards import Board
-from kabal.deals.files.lines import (
-    is_card,
-    meant_as_cards,
-    nearly_a_card,
-    read_line,
-    whole_pack,
-    words_of,
-)
-from kabal.games.dealing import LAST_DEAL
+from kabal.deals.files.lines import is_title, meant_as_cards, read_line, whole_pack
+from kabal.deals.numbered import named_deal
+from kabal.games.dealing import LAST_DEAL, NUMBER
 from kabal.games.layouts import Layout
+from kabal.games.notation import as_written, is_card, nearly_a_card, words_of
 
 Found = bytes | int
 """A deal's faces in the order of dealing, or its number."""
 
-_PILES = {
+PILES = {
     **dict.fromkeys(("talon", "stock"), "stock"),
     **dict.fromkeys(("foundations", "foundation", "waste", "hole"), "waste"),
 }
@@ -50,73 +45,102 @@ def read_text(layout: Layout, head: list[str], lines: Iterable[str]) -> Iterator
         in_order = headers if len(titles) == len(head) else headers[::-1]
         return _table(layout, in_order[0], lines)
     if len(titles) == len(head) and any(map(_bare_number, head)):
-        return _numbers(lines)
+        return _numbers(layout, lines)
     return _boards(layout, lines)
 
 
 def _has_cards(text: str) -> bool:
-    return meant_as_cards(_split(text)[1])
+    return not is_title(_split(text)[1])
 
 
-def _split(text: str) -> tuple[str | None, list[str]]:
-    """The pile that a line's label names, if any, and its words without label or comment."""
+def split_label(text: str) -> tuple[str, str]:
+    """A line's label in lower case, if it has one, and the rest of it without any comment."""
     if "#" in text:
         text = re.sub(r"#(?![0-9]).*", "", text)
     label = _LABEL.match(text) if ":" in text else None
-    if label is None or meant_as_cards(words_of(label[1])):
-        return None, words_of(text)
-    words = words_of(text[label.end() :])
-    return _PILES.get(label[1].lower()), [] if words == ["-"] else words
+    if label is None or not is_title(words_of(label[1])):
+        return "", text
+    return label[1].lower(), text[label.end() :]
+
+
+def _split(text: str) -> tuple[str | None, list[str]]:
+    """The pile that a line's label names, if any, and its words."""
+    label, rest = split_label(text)
+    return PILES.get(label), words_of(rest)
+
+
+def _content(text: str) -> str:
+    return split_label(text)[1].strip(" \t\r\n,;|\"'")
 
 
 def _bare_number(text: str) -> bool:
-    words = _split(text)[1]
-    return len(words) == 1 and words[0].isdecimal()
+    return re.fullmatch(NUMBER, _content(text)) is not None
 
 
-def _numbers(lines: Iterable[str]) -> Iterator[int]:
+def _numbers(layout: Layout, lines: Iterable[str]) -> Iterator[Found]:
     begun = False
     for number, text in enumerate(lines, 1):
         begun = begun or _bare_number(text)
-        if begun and (words := _split(text)[1]):
-            yield _deal_number(number, words[0] if len(words) == 1 else text.strip(), strict=True)
+        if begun and (content := _content(text)):
+            yield _deal_number(layout, number, content, strict=True)
 
 
-def _deal_number(line: int, text: str, strict: bool = False) -> int:
+def _deal_number(layout: Layout, line: int, text: str, strict: bool = False) -> Found:
     """`strict` refuses 1,000, which outside a table's cell may as well be two deals."""
-    found = _NUMBER.fullmatch(text)
-    deal = int(re.sub("[, ']", "", found[1])) if found and (text.isdecimal() or not strict) else 0
-    if not 0 < deal <= LAST_DEAL:
+    if not strict and (found := _NUMBER.fullmatch(text)):
+        text = re.sub("[, ']", "", found[1])
+    if not re.fullmatch(NUMBER, text):
         raise InputError(
             f"line {line}: unknown deal {text[:30]!r}; give its number in plain digits, "
             f"from 1 to {LAST_DEAL}"
         )
-    return deal
+    try:
+        return named_deal(layout, text)
+    except InputError as error:
+        raise InputError(f"line {line}: {error}") from None
+
+
+def _groups(text: str, words: list[str]) -> tuple[int, ...]:
+    """The sizes of a line's groups, if it is nothing but groups of cards run together."""
+    chunks = text.split()
+    sizes = tuple(len(words_of(chunk)) for chunk in chunks) if 1 < len(chunks) < len(words) else ()
+    return sizes if sum(sizes) == len(words) and all(map(is_card, words)) else ()
 
 
 def _boards(layout: Layout, lines: Iterable[str]) -> Iterator[bytes]:
     board, size, pile, titles_allowed = Board(), 0, "tableau", True
+    # Some solvers' files give the size of the stock, with or without the waste card, on a line.
+    counts = {str(layout.stock_size), str(layout.cards - len(layout.slots))}
     for number, text in enumerate(lines, 1):
         label, words = _split(text)
+        groups = _groups(text, words)
+        if label and _content(text) == "-":  # an empty pile, which no later line goes on with
+            label = "tableau"
+        if size >= len(layout.slots) and len(words) <= 2 and as_written(words) in counts:
+            continue
         if label is None and not size:
             if not words:
                 continue
-            if len(words) >= layout.cards and (deal := _alone(layout, number, words)):
+            if (
+                len(words) >= layout.cards
+                and not groups
+                and (deal := _alone(layout, number, words))
+            ):
                 titles_allowed = False
                 yield deal
                 continue
-            if titles_allowed and pile == "tableau" and not meant_as_cards(words):
+            if titles_allowed and pile == "tableau" and is_title(words):
                 continue
         if size and _starts_another(layout, board, label, words):
             yield board.deal(layout)  # refused, unless the layout supplies the one card missing
             board, size, pile = Board(), 0, "tableau"
-            if not label and not meant_as_cards(words):
+            if not label and is_title(words):
                 continue
         if label:
-            pile = label
+            pile, board.labelled = label, True
         if not words:
             continue
-        getattr(board, pile).append(read_line(number, words))
+        getattr(board, pile).append(read_line(number, words)._replace(groups=groups))
         size += len(words)
         if sum(len(line.faces) for line in board.tableau) < len(layout.slots):
             pile = "tableau"  # only a pile listed after the tableau runs on over lines
@@ -130,7 +154,7 @@ def _boards(layout: Layout, lines: Iterable[str]) -> Iterator[bytes]:
 def _starts_another(layout: Layout, board: Board, label: str | None, words: list[str]) -> bool:
     """Whether the board so far is a deal cut short, rather than one that this line goes on."""
     if label:
-        return bool(getattr(board, label))
+        return label != "tableau" and bool(getattr(board, label))
     lacking = layout.cards - len(board)
     return len(words) > 2 * lacking or (lacking == 1 and len(words) > 1)
 
@@ -183,7 +207,7 @@ def _table(layout: Layout, header: Header, lines: Iterable[str]) -> Iterator[Fou
         if by_number:
             if any(len(words_of(other)) == layout.cards for other in row):
                 raise InputError(f"line {number}: call the column that holds the cards `cards`")
-            yield _deal_number(number, cell)
+            yield _deal_number(layout, number, cell)
         elif "\n" in cell:
             yield from _in_cell(layout, number - cell.count("\n"), cell)
         else:

@@ -15,14 +15,15 @@ from kabal.deals.sets import DealSpec, NumberedDeals
 from kabal.evaluate.evaluation import Agents, Progress, Work
 from kabal.evaluate.players import AgentOptions
 from kabal.evaluate.regrets.decisions import replay, tableaux_in
-from kabal.evaluate.regrets.labels import DATASET, DATASET_DESCRIPTION, Labels
+from kabal.evaluate.regrets.labels import Labels
 from kabal.evaluate.regrets.measuring import fair_players, labelled
 from kabal.evaluate.regrets.summary import FORMAT
-from kabal.evaluate.saved.reading import GAMES
+from kabal.evaluate.saved.reading import DATASET, DATASET_DESCRIPTION, GAMES
 from kabal.evaluate.spec import spec_for
 from kabal.games.catalogue import rules_for
 from kabal.games.dealing import LAST_TEST_DEAL
 from kabal.games.engine.batch import observe_all
+from kabal.games.engine.views import MEMORY, in_view
 from kabal.games.rules import Rules
 from kabal.solvers.fair.optimum import DEFAULT_MEMORY
 from kabal.solvers.solution import Budget
@@ -46,15 +47,16 @@ def dataset(
     planner_nodes: int | None = None,
     search_nodes: int | None = None,
     network: NetworkSpec | None = None,
+    view: str = MEMORY,
     progress: Progress = lambda name, done, total: None,
     **switches: Any,
 ) -> Path:
     """Save every position of the agents' games as `kabal dataset` does, and return the file."""
     rules = rules_for(game, **switches)
     players = fair_players(
-        agents, rules, AgentOptions(Budget(), planner_nodes, search_nodes, network)
+        agents, rules, AgentOptions(Budget(), planner_nodes, search_nodes, network, view)
     )
-    spec = spec_for(rules, deals, int(seed), reshuffles)
+    spec = spec_for(rules, deals, seed, reshuffles, view)
     if isinstance(spec.deals, NumberedDeals) and any(
         span.start <= LAST_TEST_DEAL for span in spec.deals.ranges
     ):
@@ -82,7 +84,7 @@ def arrays_of(labels: Labels) -> dict[str, NDArray]:
     decisions = np.concatenate(parts)
     observations, masks = map(np.concatenate, zip(*seen, strict=True))
     return {
-        "observations": observations,
+        "observations": in_view(rules, observations, labels.spec.view),
         "masks": masks,
         "action_values": decisions["values"],
         "actions": decisions["action"],

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,9 +36,9 @@ class Tableau(NamedTuple):
     """By agent and reshuffle: the actions."""
 
 
-def decision_dtype(rules: Rules) -> np.dtype:
+def decision_dtype(rules: Rules, long_numbers: bool = False) -> np.dtype:
     """`move` counts from 1, `drawn` is the draws before it, and illegal actions are NaN."""
-    counts = [("deal", np.int64), ("repeat", np.int32)]
+    counts: list[Any] = [("deal", "U21" if long_numbers else np.int64), ("repeat", np.int32)]
     counts += [(name, np.int8) for name in ("move", "drawn", "action")]
     return np.dtype([*counts, ("values", np.float32, len(rules.action_names))])
 
@@ -80,7 +80,7 @@ def replay(rules: Rules, batch: Batch, lines: list[list[int]]) -> tuple[Position
         move_all(rules, positions, column[games])
     order = np.concatenate(played).argsort(kind="stable")
     games, positions = np.concatenate(played)[order], np.concatenate(steps)[order]
-    decisions = np.zeros(len(games), decision_dtype(rules))
+    decisions = np.zeros(len(games), decision_dtype(rules, batch.numbers.dtype == object))
     decisions["deal"], decisions["repeat"] = batch.numbers[games], batch.repeats[games]
     decisions["move"], decisions["action"] = (
         positions["moves"] + 1,

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 
-from kabal.core.errors import InputError
 from kabal.core.files import read_json, write_json, writing
 from kabal.core.workers import ordered_map
 from kabal.evaluate.regrets.decisions import (
@@ -28,24 +27,9 @@ from kabal.evaluate.regrets.decisions import (
 )
 from kabal.evaluate.regrets.summary import FORMAT
 from kabal.evaluate.result import Result
-from kabal.evaluate.saved.reading import GAMES, reading
+from kabal.evaluate.saved.reading import DECISIONS, GAMES, LABELS, reading
 from kabal.evaluate.saved.rows import first_cell, read_rows
 from kabal.solvers.fair.optimum import Oracle
-
-DECISIONS, LABELS = "decisions.csv", "labels.json"
-REGRET, CHART = "regret.json", "regret.png"
-DATASET, DATASET_DESCRIPTION = "dataset.npz", "dataset.json"
-_MADE_FROM_LABELS = (DECISIONS, REGRET, CHART, DATASET, DATASET_DESCRIPTION)
-
-
-def refuse_foreign_files(folder: Path) -> None:
-    """The labels file is written first, so without it none of these names is Kabal's."""
-    if (folder / LABELS).exists():
-        read_json(folder / LABELS, "labels file", FORMAT)
-        return
-    for name in _MADE_FROM_LABELS:
-        if (folder / name).exists():
-            raise InputError(f"Kabal did not write {folder / name}; choose another folder")
 
 
 class Labels:
@@ -88,7 +72,8 @@ class Labels:
                 progress(len(self.optima))
 
     def decisions(self, name: str) -> Decisions:
-        path, dtype = self.folder / DECISIONS, decision_dtype(self.spec.rules)
+        path, long_numbers = self.folder / DECISIONS, self.spec.deals.numbers([0]).dtype == object
+        dtype = decision_dtype(self.spec.rules, long_numbers)
         columns = range(len(dtype.names or ()) - 1 + len(self.spec.rules.action_names))
         with reading(path):
             return np.loadtxt(read_rows(path, name), dtype, delimiter=",", usecols=columns, ndmin=1)

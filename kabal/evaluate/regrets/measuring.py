@@ -15,13 +15,16 @@ from kabal.core.files import locked, write_atomically, write_json
 from kabal.deals.sets import DealSpec
 from kabal.evaluate.evaluation import Agents, Progress, Work, players_for, run_evaluation
 from kabal.evaluate.players import AgentOptions, Player
-from kabal.evaluate.regrets.labels import CHART, REGRET, Labels, refuse_foreign_files
+from kabal.evaluate.regrets.labels import Labels
 from kabal.evaluate.regrets.positions import regret_on_positions
 from kabal.evaluate.regrets.summary import Regret, summarise
 from kabal.evaluate.result import failures_in_words
+from kabal.evaluate.saved.ownership import refuse_foreign
+from kabal.evaluate.saved.reading import LABELS, MADE_FROM_LABELS, REGRET, REGRET_CHART
 from kabal.evaluate.solving import oracle_for
 from kabal.evaluate.spec import EvaluationSpec, spec_for
 from kabal.games.catalogue import rules_for
+from kabal.games.engine.views import MEMORY
 from kabal.games.rules import Rules
 from kabal.solvers.fair.optimum import DEFAULT_MEMORY, require_fair_optimum
 from kabal.solvers.solution import Budget
@@ -46,6 +49,7 @@ def regret(
     planner_nodes: int | None = None,
     search_nodes: int | None = None,
     network: NetworkSpec | None = None,
+    view: str = MEMORY,
     progress: Progress = lambda name, done, total: None,
     **switches: Any,
 ) -> Regret:
@@ -56,13 +60,13 @@ def regret(
     """
     rules, work = rules_for(game, **switches), Work(jobs, scheduler, batch)
     players = fair_players(
-        agents, rules, AgentOptions(Budget(), planner_nodes, search_nodes, network)
+        agents, rules, AgentOptions(Budget(), planner_nodes, search_nodes, network, view)
     )
     if deals is None:
         if reshuffles or out:
             raise InputError("--reshuffles and --out are for the agents' own games; add --deals")
         return regret_on_positions(rules, players, int(seed), work, progress)
-    spec = spec_for(rules, deals, int(seed), reshuffles)
+    spec = spec_for(rules, deals, seed, reshuffles, view)
     with labelled(spec, players, work, out, overwrite, memory, progress) as labels:
         numbers, optima = spec.deals.numbers(np.arange(len(spec.deals))), np.array(labels.optima)
         summaries = {
@@ -74,7 +78,7 @@ def regret(
             from kabal.evaluate.regrets.chart import chart
 
             write_json(labels.folder / REGRET, found.to_json())
-            write_atomically(labels.folder / CHART, chart(found))
+            write_atomically(labels.folder / REGRET_CHART, chart(found))
     return found
 
 
@@ -100,7 +104,7 @@ def labelled(
     oracle = oracle_for(memory, work.jobs, work.scheduler)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()) if out is None else out)
-        refuse_foreign_files(folder)
+        refuse_foreign(folder, [LABELS, *MADE_FROM_LABELS])
         result = run_evaluation(spec, players, work, folder, overwrite, progress)
         if result.failed:  # searching now would have to be done again for the mended agent
             raise InputError(failures_in_words(result.failed))

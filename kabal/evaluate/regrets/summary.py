@@ -70,6 +70,7 @@ def summarise(
     rules: Rules, decisions: Decisions, deals: NDArray, repeats: int, optima: NDArray | None
 ) -> AgentRegret:
     """For `repeats` games on each of `deals`. Their `optima` are given if the games are its own."""
+    deals = deals.astype(decisions["deal"].dtype)
     lost, games, order = regrets(decisions), len(deals) * repeats, deals.argsort()
     tableau = order[np.searchsorted(deals, decisions["deal"], sorter=order)]
     by_game = np.bincount(tableau * repeats + decisions["repeat"], lost, games)

@@ -15,10 +15,20 @@ from kabal.evaluate.result import Result, Totals
 from kabal.evaluate.saved.rows import actions_in, read_episodes, read_rows
 from kabal.evaluate.spec import FORMAT, EvaluationSpec
 from kabal.games.catalogue import rules_from_json
+from kabal.games.engine.views import MEMORY
 from kabal.games.game import Game
 
 SUMMARY, GAMES, CHART, DEALS = "summary.json", "games.csv", "chart.png", "deals.txt"
 UNFINISHED = "unfinished.json"
+# What `regret` and `dataset` add. The labels file is written first, and vouches for the others.
+LABELS, DECISIONS, REGRET, REGRET_CHART = (
+    "labels.json",
+    "decisions.csv",
+    "regret.json",
+    "regret.png",
+)
+DATASET, DATASET_DESCRIPTION = "dataset.npz", "dataset.json"
+MADE_FROM_LABELS = (DECISIONS, REGRET, REGRET_CHART, DATASET, DATASET_DESCRIPTION)
 
 
 def load_result(folder: str | PathLike[str]) -> Result:
@@ -91,7 +101,7 @@ def _summary(folder: Path) -> tuple[EvaluationSpec, dict[str, Any]]:
     with reading(path):
         rules, seed, names = rules_from_json(saved["rules"]), int(saved["seed"]), saved["deal_set"]
         deals = deal_set(rules.layout, folder / DEALS if "sha256" in names else names, seed)
-        spec = EvaluationSpec(rules, deals, seed, saved["reshuffles"])
+        spec = EvaluationSpec(rules, deals, seed, saved["reshuffles"], saved.get("view", MEMORY))
         if spec.deals.name != names:
             raise InputError(f"{folder / DEALS} no longer holds the deals that were played")
         if not saved["agents"]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from kabal.core.errors import InputError
+from kabal.deals.numbered import as_numbers
 from kabal.evaluate.playing import Episodes
 from kabal.evaluate.spec import Batch
 
@@ -58,10 +59,11 @@ def read_episodes(path: Path, name: str) -> Iterator[tuple[np.ndarray, Episodes]
     rows = read_rows(path, name)
     while some := list(islice(rows, _READ_AT_ONCE)):
         try:
-            table = np.loadtxt(some, np.int64, delimiter=",", usecols=range(_NUMBERS), ndmin=2)
+            table = np.loadtxt(some, np.int64, delimiter=",", usecols=range(1, _NUMBERS), ndmin=2)
+            deal = as_numbers([int(row.partition(b",")[0]) for row in some])
         except ValueError as error:
             raise InputError(f"{path} is damaged in the rows of {name}") from error
-        deal, _, won, cards_left, score, moves, illegal, undecided = table.T
+        _, won, cards_left, score, moves, illegal, undecided = table.T
         none = np.zeros((len(table), 0), np.uint8)
         yield (
             deal,

@@ -7,6 +7,7 @@ three files are only ever replaced in one step, and rows that no JSON vouches fo
 
 import hashlib
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,7 @@ from kabal.core.files import contents, read_json, write_atomically, write_json, 
 from kabal.evaluate.players import Player
 from kabal.evaluate.playing import Episodes
 from kabal.evaluate.result import Result, Totals
+from kabal.evaluate.saved.ownership import own_files, refuse_foreign, set_aside
 from kabal.evaluate.saved.reading import (
     CHART,
     DEALS,
@@ -30,9 +32,16 @@ from kabal.evaluate.saved.reading import (
 from kabal.evaluate.saved.rows import HEADER, first_cell, read_rows, rows_of
 from kabal.evaluate.spec import FORMAT, Batch, EvaluationSpec
 from kabal.games.cards import card_names
+from kabal.games.engine.views import MEMORY
 
 _SAVE_EVERY = 1.0  # seconds
-_SPEC_WORDS = {"rules": "rules", "deal_set": "deals", "seed": "seed", "reshuffles": "reshuffles"}
+_SPEC_WORDS = {
+    "rules": "rules",
+    "deal_set": "deals",
+    "seed": "seed",
+    "reshuffles": "reshuffles",
+    "view": "view",
+}
 
 
 class Folder:
@@ -42,10 +51,12 @@ class Folder:
         self, path: Path, spec: EvaluationSpec, players: list[Player], overwrite: bool
     ) -> None:
         self.path, self.spec = path, spec
+        refuse_foreign(path, [SUMMARY, UNFINISHED, GAMES, CHART, *[DEALS] * spec.deals.listed])
         summary, unfinished = self._read(SUMMARY, overwrite), self._read(UNFINISHED, overwrite)
         if summary is None and unfinished is None:
             self._start_afresh(overwrite)
         done, begun = summary or {}, unfinished or {}
+        held = len(done)
         for player in players:
             self._check_settings(player, done, begun, overwrite)
         self.finished: dict[str, Totals] = {}
@@ -54,9 +65,9 @@ class Folder:
                 self.finished[name] = read_totals(path / GAMES, name, entry, spec, spec.games)
         self.begun = {name: entry for name, entry in begun.items() if name not in done}
         self._save_progress()
-        if summary is not None and overwrite:
+        if summary is not None and len(done) < held:
             self._save_summary(Result(spec, self.finished))
-        if spec.deals.listed and not self.finished:
+        if spec.deals.listed and not (path / DEALS).exists():
             lines = (card_names(deal) for cards in spec.deals.in_blocks() for deal in cards)
             write_atomically(path / DEALS, (f"{line}\n".encode() for line in lines))
 
@@ -109,9 +120,15 @@ class Folder:
         write_atomically(self.path / GAMES, _joined(sources))
         self.finished[name] = totals
         self._save_summary(Result(self.spec, self.finished))
-        self.discard(name)
+        self._discard(name)
 
-    def discard(self, name: str) -> None:
+    def note_failure(self, name: str) -> None:
+        """Its rows are kept for the same agent to go on from, and dropped for a mended one."""
+        if name in self.begun:
+            self.begun[name]["failed"] = True
+            self._save_progress()
+
+    def _discard(self, name: str) -> None:
         self.begun.pop(name, None)
         self._save_progress()
         self._part(name).unlink(missing_ok=True)
@@ -131,7 +148,7 @@ class Folder:
         if not path.exists():
             return None
         try:
-            saved = read_json(path, "result", FORMAT)
+            saved: dict[str, Any] = {"view": MEMORY} | read_json(path, "result", FORMAT)
             for key, word in _SPEC_WORDS.items():
                 if saved.get(key) != ours[key]:
                     raise InputError(
@@ -143,24 +160,29 @@ class Folder:
         except InputError as error:
             if overwrite:
                 return None
-            raise InputError(f"{error}; choose another folder, or pass --overwrite") from error
+            raise InputError(
+                f"{error}; choose another folder, or pass --overwrite to set it aside"
+            ) from error
 
     def _start_afresh(self, overwrite: bool) -> None:
-        ours = any((self.path / name).exists() for name in (SUMMARY, UNFINISHED))
         if contents(self.path) and not overwrite:
             raise InputError(
-                f"{self.path} holds other files; choose another folder, or pass --overwrite"
+                f"{self.path} holds other files; choose another folder, "
+                "or pass --overwrite to save beside them"
             )
-        if ours:
-            for name in (SUMMARY, GAMES, CHART, DEALS):
-                (self.path / name).unlink(missing_ok=True)
-            self._remove_unfinished()
+        if own_files(self.path):
+            aside = set_aside(self.path)
+            warnings.warn(f"the evaluation that was in {self.path} is now in {aside}", stacklevel=2)
 
     def _check_settings(self, player: Player, done: dict, begun: dict, overwrite: bool) -> None:
         for saved in (done, begun):
-            if overwrite:
-                saved.pop(player.name, None)
-            elif player.name in saved and saved[player.name].get("settings") != player.settings:
+            if (entry := saved.get(player.name)) is None:
+                continue
+            changed = entry.get("settings") != player.settings
+            mended = changed and entry.get("failed")
+            if overwrite or mended or not (changed or player.recognisable):
+                del saved[player.name]
+            elif changed:
                 raise InputError(
                     f"{self.path} holds games of {player.name} from other code, weights or "
                     "budget; leave it out to keep them, or pass --overwrite to play them again"
@@ -176,7 +198,7 @@ class Folder:
         write_json(self.path / SUMMARY, result.to_json())
 
     def _remove_unfinished(self) -> None:
-        for path in [*self.path.glob("unfinished-*.csv"), self.path / UNFINISHED]:
+        for path in [*self.path.glob("unfinished-????????????.csv"), self.path / UNFINISHED]:
             path.unlink(missing_ok=True)
 
 

@@ -7,17 +7,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from kabal.core.errors import InputError
 from kabal.core.jit import compiled
+from kabal.games.actions import DRAW
 from kabal.games.cards import EMPTY, KING
 from kabal.games.catalogue import title
+from kabal.games.engine.batch import decode_observations, observe_all
 from kabal.games.engine.observation import (
     MANY_PASSES,
     UNSEEN,
     Observations,
-    cell_sizes,
     observation_slices,
 )
 from kabal.games.engine.position import Mask
 from kabal.games.engine.step import GOLF
+from kabal.games.engine.views import MEMORY, TABLE, view_sizes
 from kabal.games.rules import UNLIMITED, Packed, PackedArray, Rules
 
 _FAULTS = (
@@ -36,58 +38,81 @@ _SOUND = -1
 
 
 def checked_observations(
-    rules: Rules, observations: ArrayLike, *, afterstates: bool = False
+    rules: Rules, observations: ArrayLike, view: str = MEMORY, *, afterstates: bool = False
 ) -> Observations:
     """A batch as int16. In `afterstates`, a card that has just been turned up may be unseen."""
-    sizes = _cell_sizes(rules, afterstates)
+    sizes = _cell_sizes(rules, view, afterstates)
     given = whole_numbers("observations", observations, len(sizes), f" for {title(rules)}")
     # Clipped so that a value too large for int16 stays out of range.
     narrow = given if given.dtype == np.int16 else np.clip(given.astype(np.float64), -1, 99)
     cells = np.require(narrow, np.int16, ["C", "W"])
-    row, fault = _first_fault(rules.packed, sizes, 4 * rules.layout.decks, afterstates, cells)
+    row, fault = _first_fault(
+        rules.packed, sizes, 4 * rules.layout.decks, afterstates, view == MEMORY, cells
+    )
     if fault != _SOUND:
+        waste = cells[row, observation_slices(rules.layout)["waste"]]
+        if fault == _RANGE and view == MEMORY and not afterstates and (waste == UNSEEN).any():
+            raise InputError(f'observation {row} has view="table", and this needs view="memory"')
         raise InputError(f"observation {row} is impossible in {title(rules)}: {_FAULTS[fault]}")
     return cells
 
 
-def checked_masks(rules: Rules, masks: ArrayLike, rows: int) -> Mask:
-    given = whole_numbers("masks", masks, len(rules.action_names), f" for {title(rules)}")
-    if len(given) != rows:
-        raise InputError(f"{rows:,} observations need {rows:,} masks, not {len(given):,}")
-    return (given != 0).astype(np.int8, order="C")
+def checked_batch(
+    rules: Rules, observations: ArrayLike, masks: ArrayLike, view: str = MEMORY
+) -> tuple[Observations, Mask]:
+    """What an agent is called with. A mask may leave out legal actions, but may add none."""
+    cells = checked_observations(rules, observations, view)
+    given = whole_numbers("masks", masks, len(rules.action_names), f" for {title(rules)}") != 0
+    if len(given) != len(cells):
+        raise InputError(f"{len(cells):,} observations need as many masks, not {len(given):,}")
+    legal = observe_all(rules, decode_observations(rules, cells))[1]
+    extra = given > legal
+    extra[:, DRAW] &= legal.any(axis=1)  # an env offers the draw in a finished game
+    if extra.any():
+        row, action = np.argwhere(extra)[0]
+        raise InputError(f"mask {row} allows action {action}, which is illegal in its observation")
+    return cells, legal & given
 
 
-def whole_numbers(what: str, given: ArrayLike, width: int | None, whose: str = "") -> NDArray:
-    """A 2-D array of whole numbers, which may be held as floats."""
+def numbers(what: str, given: ArrayLike) -> NDArray:
     try:
         array = np.asarray(given)
     except (ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"{what} must be an array of numbers: {error}") from error
+    if array.dtype.kind not in "iubf":
+        raise InputError(f"{what} must be an array of numbers, not of {array.dtype}")
+    return array
+
+
+def whole_numbers(what: str, given: ArrayLike, width: int | None, whose: str = "") -> NDArray:
+    """A 2-D array of whole numbers, which may be held as floats."""
+    array = numbers(what, given)
     if array.ndim != 2 or width not in (None, array.shape[1]):
         one = "; for one game, add an axis with [None]" * (array.ndim == 1)
         shape = f"(n, {width or 'actions'})"
         raise InputError(f"{what}{whose} must have shape {shape}, not {array.shape}{one}")
-    if array.dtype.kind not in "iub" and not (
-        array.dtype.kind == "f" and (array == array.round()).all()
-    ):
+    if array.dtype.kind == "f" and (array != array.round()).any():
         raise InputError(f"{what} must be whole numbers, and these are {array.dtype}")
     return array
 
 
 @cache
-def _cell_sizes(rules: Rules, afterstates: bool) -> Observations:
-    sizes = cell_sizes(rules.layout)
-    sizes[observation_slices(rules.layout)["waste"]] += afterstates
-    return sizes
+def _cell_sizes(rules: Rules, view: str, afterstates: bool) -> Observations:
+    return view_sizes(rules, TABLE if afterstates else view)
 
 
 @compiled
 def _first_fault(
-    packed: PackedArray, sizes: NDArray, copies: int, afterstates: bool, cells: Observations
+    packed: PackedArray,
+    sizes: NDArray,
+    copies: int,
+    afterstates: bool,
+    counted: bool,
+    cells: Observations,
 ) -> tuple[int, int]:
     counts = np.empty(UNSEEN + 1, np.int64)
     for row in range(len(cells)):
-        fault = _fault(packed[0], sizes, copies, afterstates, cells[row], counts)
+        fault = _fault(packed[0], sizes, copies, afterstates, counted, cells[row], counts)
         if fault != _SOUND:
             return row, fault
     return 0, _SOUND
@@ -99,6 +124,7 @@ def _fault(
     sizes: NDArray,
     copies: int,
     afterstates: bool,
+    counted: bool,
     cells: Observations,
     counts: NDArray,
 ) -> int:
@@ -125,13 +151,13 @@ def _fault(
         counts[np.uint64(cells[index])] += 1
     if rules.family == GOLF and cards - counts[EMPTY] > rules.waste_size:
         return _CROWDED
-    if rules.reveal and counts[UNSEEN]:
+    if counted and rules.reveal and counts[UNSEEN]:
         return _HIDDEN
     for index in range(KING):
         if counts[index + 1] + cells[cards + index] > copies:
             return _RANK
         counts[UNSEEN] -= cells[cards + index]
-    if counts[UNSEEN]:
+    if counted and counts[UNSEEN]:
         return _COUNTS
     most = MANY_PASSES if rules.passes == UNLIMITED else rules.passes - 1
     return _PASSES if cells[cards + KING] > most else _SOUND

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from kabal.core.bits import highest_bit
 from kabal.core.jit import compiled
 from kabal.games.cards import EMPTY, HIDDEN, RANK
-from kabal.games.rules import MAX_SLOTS, Packed
+from kabal.games.rules import MAX_SLOTS, MAX_STOCK, Packed
 
 POSITION = np.dtype(
     [
@@ -23,7 +23,7 @@ POSITION = np.dtype(
         ("waste_size", np.int8, 3),
         ("unseen", np.int8, 14),  # by rank, how many cards are HIDDEN
         ("tableau", np.uint8, MAX_SLOTS),
-        ("stock", np.uint8, 48),  # bottom card first; stale above stock_size
+        ("stock", np.uint8, MAX_STOCK),  # bottom card first; stale above stock_size
         ("waste", np.uint8, (3, 52)),  # likewise
     ],
     align=True,

@@ -15,19 +15,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kabal.core.errors import InputError
+from kabal.core.errors import InputError, whole_number
 from kabal.core.memory import Buffers, memory_limits, size_in_words
 from kabal.core.workers import cores
 from kabal.games.actions import DRAW
 from kabal.games.catalogue import GAMES, game_name, title
 from kabal.games.engine.batch import observe_all
 from kabal.games.engine.position import Positions
-from kabal.games.game import Game
+from kabal.games.game import Game, checked_game
 from kabal.games.layouts import Family
 from kabal.games.rules import Rules
 
 DEFAULT_MEMORY = 8 * 2**30
 KNOWN_OPTIMA = Path(__file__).with_name("optima.csv")
+_SMALL = 2**25  # bytes, which may be taken without asking
+_LONGEST_STOCK = 34  # the orders of a longer one can overflow single precision
 _PRUNING_SHARE = 0.15
 """Roughly the part of the time that pruning takes, for an even progress bar."""
 
@@ -69,15 +71,15 @@ def fair_optimum(
     It refuses to take more than `memory` bytes, uses every core unless given `threads`, and
     calls `progress` with the share done, from 0 to 1.
     """
-    return Oracle(memory, threads).odds([game], progress)[0]
+    return Oracle(memory, threads).odds([checked_game(game)], progress)[0]
 
 
 class Oracle:
     """Exact action values. It keeps its memory from one search to the next."""
 
     def __init__(self, memory: int = DEFAULT_MEMORY, threads: int | None = None) -> None:
-        if threads is not None and threads < 1:
-            raise InputError(f"the fair-play optimum needs at least 1 thread, not {threads}")
+        memory = whole_number("memory, in bytes,", memory, 1)
+        threads = None if threads is None else whole_number("threads", threads, 1, 4096)
         self.memory, self.threads, self._buffers = memory, threads, Buffers()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -102,22 +104,27 @@ class Oracle:
         """
         # Imported here so that looking up a known optimum loads no compiled code.
         from kabal.solvers.fair.search import FairSearch
-        from kabal.solvers.golf.tableaux import list_tableaux, rows_of
+        from kabal.solvers.golf.tableaux import rows_of
 
         require_fair_optimum(rules)
         report, root = progress or (lambda _: None), positions[:1]
         masks = observe_all(rules, positions)[1]
         values, (asked, actions) = np.full(masks.shape, np.nan), np.nonzero(masks)
         if len(asked):
-            present = int(root["present"][0])
-            tableaux = list_tableaux(rules, present)
-            search = FairSearch(rules, root, tableaux, self.threads or cores(), None, self._buffers)
+            search = FairSearch(rules, root, self.threads or cores(), buffers=self._buffers)
+            if search.listing_bytes > _SMALL:
+                self._make_room("at least", search.listing_bytes)
             self._make_room("at least", search.pruning_bytes)
+            if search.unseen.sum() > _LONGEST_STOCK:
+                raise InputError(
+                    f"the fair-play optimum takes a stock of up to {_LONGEST_STOCK} cards"
+                )
+            tableaux = search.tableaux
             for share in search.prune():
                 report(share * _PRUNING_SHARE)
             self._make_room("about", search.counting_bytes)
             # A play leads to another tableau, with its card on the waste. A draw stays where it is.
-            rows = rows_of(rules, tableaux, present, positions["present"][asked])
+            rows = rows_of(rules, tableaux, search.present, positions["present"][asked])
             plays, lanes = actions != DRAW, actions - 1
             tops = search.ranks.of_slot[tableaux.free[rows, lanes]] * plays
             rows = np.where(plays, tableaux.after[rows, lanes], rows)

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -14,7 +15,7 @@ from kabal.games.cards import KING
 from kabal.games.engine.position import Positions
 from kabal.games.rules import Rules
 from kabal.solvers.fair.pruning import DRAWING, Live, keep_reachable, mark_winnable
-from kabal.solvers.fair.stocks import WORD, choose_inner, locate, number_stocks
+from kabal.solvers.fair.stocks import WORD, Stocks, choose_inner, count_words, locate, number_stocks
 from kabal.solvers.fair.values import (
     QUERY,
     SCRATCH_PLANES,
@@ -31,6 +32,8 @@ from kabal.solvers.golf.tableaux import (
     START,
     Arrival,
     Tableaux,
+    lane_strides,
+    list_tableaux,
     next_plays,
     read_ranks,
 )
@@ -50,21 +53,39 @@ class FairSearch:
         self,
         rules: Rules,
         position: Positions,
-        tableaux: Tableaux,
         threads: int = 1,
         tableau_counts: list[int] | None = None,
         buffers: Buffers | None = None,
     ) -> None:
-        self.tableaux, self.threads = tableaux, threads
-        self.buffers = buffers or Buffers()
-        self.ranks = read_ranks(rules, position)
+        self.rules, self.present, self.threads = rules, int(position["present"][0]), threads
+        self.buffers, self.ranks = buffers or Buffers(), read_ranks(rules, position)
         counts, plays_on = position["unseen"][0].tolist(), rules.packed["plays_on"][0].tolist()
-        self.unseen = np.array(counts)
         held = tableau_counts or np.bincount(self.ranks.of_slot[:NO_SLOT]).tolist()
-        self.stocks = number_stocks(counts, choose_inner(counts, held, plays_on))
-        self.rows, self.lanes = tableaux.free.shape
-        self.words = len(self.stocks.every)
-        self.layers = list(pairwise(tableaux.layers.tolist()))
+        self.unseen, self._inner = np.array(counts), choose_inner(counts, held, plays_on)
+        self.lanes, self.words = rules.layout.lanes, count_words(counts, self._inner)
+        self.most_rows = lane_strides(rules, self.present)[1]
+
+    # These are made only when they are used, so that a search too large can be refused first.
+    @cached_property
+    def tableaux(self) -> Tableaux:
+        return list_tableaux(self.rules, self.present)
+
+    @cached_property
+    def stocks(self) -> Stocks:
+        return number_stocks(self.unseen.tolist(), self._inner)
+
+    @property
+    def rows(self) -> int:
+        return len(self.tableaux.free)
+
+    @cached_property
+    def layers(self) -> list[tuple[int, int]]:
+        return list(pairwise(self.tableaux.layers.tolist()))
+
+    @property
+    def listing_bytes(self) -> int:
+        """The memory needed to list the tableaux."""
+        return self.most_rows * (6 * self.lanes + 16)
 
     @property
     def pruning_bytes(self) -> int:

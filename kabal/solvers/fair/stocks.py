@@ -68,6 +68,13 @@ def choose_inner(counts: list[int], tableau: list[int], plays_on: list[int]) -> 
     return list(min(combinations_with_replacement(ranks, min(INNER_CARDS, sum(counts))), key=work))
 
 
+def count_words(counts: list[int], inner: list[int]) -> int:
+    """How long a set of blocks would be, without making one."""
+    counts = [count - inner.count(rank) for rank, count in enumerate(counts)]
+    in_word = _fullest_word([rank for rank, count in enumerate(counts) if count], counts)
+    return prod(count + 1 for rank, count in enumerate(counts) if rank not in in_word)
+
+
 def number_stocks(counts: list[int], inner: list[int]) -> Stocks:
     """`counts` is by rank, and includes the `inner` cards."""
     counts = [count - inner.count(rank) for rank, count in enumerate(counts)]

@@ -12,8 +12,11 @@ first, narrowest rounds, and most losses are proved at the root by the relaxed g
     line      steps back into actions
 """
 
+from functools import partial
+
 import numpy as np
 
+from kabal.core.signals import interruptibly
 from kabal.games.engine.position import Positions
 from kabal.games.rules import MAX_ACTIONS, Rules
 from kabal.solvers.pyramid.beam import forget_line, sweep
@@ -30,6 +33,8 @@ from kabal.solvers.solution import Budget, Solution, Verdict
 
 _FIRST_WIDTH = 4
 _GROWTH = 4
+_SLOW_WIDTH = 4096
+"""From here on a round lasts long enough that Ctrl-C must not wait for it."""
 _LOST_DEAL_WIDTH = 16
 
 
@@ -71,4 +76,11 @@ def _widen(rules: Rules, board: Board, state: SearchState, memory: int) -> Verdi
 def _round(rules: Rules, board: Board, state: SearchState, width: int, *, prune: bool) -> None:
     buffers = new_buffers(rules, width)
     clear(buffers, state)
-    sweep(board, buffers, state, width, prune)
+    if width < _SLOW_WIDTH:
+        sweep(board, buffers, state, width, prune)
+        return
+    try:
+        interruptibly(partial(sweep, board, buffers, state, width, prune))
+    except KeyboardInterrupt:
+        state["limit"] = 0  # which ends the search
+        raise

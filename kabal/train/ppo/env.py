@@ -1,6 +1,5 @@
 """The env that `kabal train` uses: a step is a whole choice, and what it shows is afterstates."""
 
-import os
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from kabal.games.dealing import fresh_deals
 from kabal.games.engine.batch import observe_all, outcomes, start_all
 from kabal.games.engine.observation import UNSEEN, observation_size
 from kabal.games.engine.position import POSITION, Positions
+from kabal.games.engine.views import in_view
 from kabal.games.rules import PackedArray
 from kabal.train.vec_env import BatchVecEnv
 
@@ -24,7 +24,6 @@ SHORTLIST = 4
 """The most choices that the policy gives any probability."""
 COUNTS = ("dealt", "moves", "games", "wins")
 _TRAINING_STREAM = 2  # no `fresh:N` deal is ever a training deal
-SKIP = bool(int(os.environ.get("SKIP", 0)))
 
 
 class AfterstateEnv(BatchVecEnv):
@@ -32,11 +31,13 @@ class AfterstateEnv(BatchVecEnv):
 
     An action is a shortlist of rows, and the first of them is played. The others are those that
     the policy might have played, padded with the first: they are all that an update needs again.
+    Forced moves are made without asking, since there is nothing to learn about choosing them.
     """
 
     render_mode = None
 
-    def __init__(self, objective: Objective, num_envs: int, seed: int) -> None:
+    def __init__(self, objective: Objective, num_envs: int, seed: int, view: str) -> None:
+        self._view = view
         self.rules, self.objective, self._seed = objective.rules, objective, seed
         self._shape = (MAX_CHOICES, observation_size(self.rules.layout))
         observations = spaces.Box(0, UNSEEN, self._shape, np.int8)
@@ -52,7 +53,9 @@ class AfterstateEnv(BatchVecEnv):
             dealt = start_all(self.rules, fresh_deals(self.rules.layout, keys))
             self.positions[idle], self.dealt = dealt, self.dealt + len(idle)
             observations[idle], masks[idle] = observe_all(self.rules, dealt)
-        self._after = Afterstates(self.rules, observations)
+        self._after = Afterstates(
+            self.rules, in_view(self.rules, observations, self._view), view=self._view
+        )
         self._listed = np.arange(MAX_CHOICES) < np.diff(self._after.offsets)[:, None]
         rows = np.zeros((self.num_envs, *self._shape), np.int8)
         rows[self._listed] = self._after.cells
@@ -64,7 +67,7 @@ class AfterstateEnv(BatchVecEnv):
     def step_wait(self) -> tuple[Any, ...]:
         moves_before = self.positions["moves"].sum()
         lines = self._after.lines[self._after.offsets[:-1] + self.actions[:, 0]]
-        dones = _play(self.rules.packed, self.positions, lines, SKIP)
+        dones = _play(self.rules.packed, self.positions, lines)
         ended, rewards = self.positions[dones], np.zeros(self.num_envs, np.float32)
         rewards[dones] = self.objective.terminal_rewards(ended)
         self.moves += int(self.positions["moves"].sum() - moves_before)
@@ -74,17 +77,15 @@ class AfterstateEnv(BatchVecEnv):
 
 
 @compiled
-def _play(
-    packed: PackedArray, positions: Positions, lines: NDArray, skip: bool
-) -> NDArray[np.bool_]:
-    """Play a line in each position, and say which games that ends."""
+def _play(packed: PackedArray, positions: Positions, lines: NDArray) -> NDArray[np.bool_]:
+    """Play a line in each position, and any forced moves after it. Says which games that ends."""
     rules = packed[0]
     over, mask = np.empty(len(positions), np.bool_), np.empty(rules.actions, np.int8)
     for row in range(len(positions)):
         for action in lines[row]:
             if action >= 0:
                 engine.move(rules, positions[row], action)
-        while engine.legal(rules, positions[row], mask) and skip and mask.sum() == 1:
+        while engine.legal(rules, positions[row], mask) and mask.sum() == 1:
             engine.move(rules, positions[row], mask.argmax())
         over[row] = not mask.any()
     return over

@@ -48,7 +48,7 @@ class Learner:
         self.network = Network(name, factory, rules.layout.family).to(device)
         self.objective = Objective(rules, settings.objective)
         self._warm_up()
-        self.env = AfterstateEnv(self.objective, settings.envs, settings.seed)
+        self.env = AfterstateEnv(self.objective, settings.envs, settings.seed, settings.view)
         self.model = MaskablePPO(
             AfterstatePolicy,
             self.env,
@@ -105,7 +105,14 @@ class Learner:
 
     def trained(self) -> Trained:
         weights, sharpness = self.network.arrays(), _array(self.policy.log_sharpness)
-        return Trained(self.rules, self.settings.objective, self.architecture, weights, sharpness)
+        return Trained(
+            self.rules,
+            self.settings.objective,
+            self.settings.view,
+            self.architecture,
+            weights,
+            sharpness,
+        )
 
     def agent(self) -> TrainedAgent:
         """The agent that its weights would now load as."""
@@ -147,7 +154,7 @@ class Learner:
 
     def _warm_up(self) -> None:
         """Refuse a bad network now, and have Numba compile before any clock starts."""
-        env = AfterstateEnv(self.objective, 3, self.settings.seed)
+        env = AfterstateEnv(self.objective, 3, self.settings.seed, self.settings.view)
         env.reset()
         env.step(np.zeros((env.num_envs, 1), np.int64))
         after = afterstates(self.rules, observe_all(self.rules, env.positions)[0])

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.optim.adam import adam
 
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
-_MOMENTUM = 0.95
+_MOMENTUM = 0.9
 _ADAM_SIZE = 0.2  # the size of Adam's updates, which Muon's are scaled to so as to share its rate
 _ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.99, "eps": 1e-8, "weight_decay": 0, "fused": True}
 _ADAM |= {"amsgrad": False, "maximize": False}

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -66,3 +68,25 @@ def test_the_demo_trains_compares_and_saves_a_replay(kabal, tmp_path):
     assert ran.code == 0
     assert all(name in ran.out for name in ("random", "greedy", "trained", "solver", "replay.html"))
     assert "<html" in (tmp_path / "replay.html").read_text()
+
+
+@pytest.mark.parametrize(
+    "flag", ["--device=nosuch", "--network=nosuch:Net", "--set=depth=0", "--seeds=0-2"]
+)
+def test_a_refused_sweep_removes_no_old_run(kabal, tmp_path, flag):
+    sweep = ["train", "golf", *TINY, "--seeds=0-1", "--jobs=1", "--out", tmp_path]
+    kabal(*sweep)
+    (tmp_path / "seed-2").mkdir()
+    (tmp_path / "seed-2" / "log.csv").write_text("mine")
+    before = {path: path.read_bytes() for path in tmp_path.glob("seed-*/[a-z]*")}
+    assert kabal(*sweep, "--overwrite", flag).code == 2
+    assert {path: path.read_bytes() for path in tmp_path.glob("seed-*/[a-z]*")} == before
+
+
+def test_the_help_lists_the_settings_without_importing_torch():
+    code = (
+        "import sys, kabal.cli.app as app\n"
+        "try: app.main(['train', '--help'])\nfinally: print('torch' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert "policy_weight" in printed and "gae_lambda" in printed and printed.endswith("False\n")

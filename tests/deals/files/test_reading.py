@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from kabal.core.errors import InputError
 from kabal.deals.files import reading
 from kabal.deals.files.reading import read_deals
 from kabal.deals.sets import deal_set
-from kabal.games.cards import card_names
+from kabal.games.cards import RANKS, card_names
 from kabal.games.dealing import numbered_deal
 from kabal.games.layouts import LAYOUTS
 
@@ -70,6 +71,20 @@ FORMS = {
     "lines": ("golf", f"{line(5)}\n{line(40000)}\n"),
     "named lines": ("golf", f"Deal 5: {line(5)} # easy\n2. {line(40000)} loss\n"),
     "run together": ("golf", f"{line(5)}\n{line(40000)}\n".replace(" ", "")),
+    "hyphens": ("golf", f"{line(5)}\n{line(40000)}\n".replace(" ", "-")),
+    "zero for ten": ("golf", f"{line(5)}\n{line(40000)}\n".replace("T", "0")),
+    "ranks as numbers": (
+        "golf",
+        re.sub("[AJQK]", lambda r: str(RANKS.index(r[0]) + 1), f"{line(5)}\n{line(40000)}\n"),
+    ),
+    "the stock's size": (
+        "tripeaks",
+        "".join(
+            f"{rows(names('tripeaks', n), 28)}24\n{rows(names('tripeaks', n)[28:], 24)}"
+            for n in (5, 40000)
+        ),
+    ),
+    "ms numbers": ("golf", "ms5\n40000\n"),
     "boards": ("golf", f"{golf_board(5)}\nThe next one\n{golf_board(40000)}"),
     "black hole": (
         "black-hole",
@@ -122,6 +137,7 @@ SAVED_AS = {
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n \n")).encode(),
     "latin title": lambda text: f"Kabal på lørdag, as dealt\n\n{text}".encode("cp1252"),
     "cp1251 title": lambda text: f"Пасьянс гольф, сдачи\n\n{text}".encode("cp1251"),
+    "cp1252 spaces": lambda text: text.replace(" ", "\xa0").encode("cp1252"),
     "pasted": lambda text: f"```text\n{text.replace(' ', chr(0xA0))}\n```\n".encode(),
 }
 
@@ -165,7 +181,7 @@ REFUSED = [
     ("golf", golf_board(2).replace("6S", "4S"), "4S twice on line 3, 6S missing"),
     ("golf", golf_board(2).replace("TC", "4S"), "4S twice on lines 3 and 9, TC missing"),
     ("golf", golf_board(2).replace(" 6S", "") + golf_board(3), "lines 1-9: .*51 cards.*6S missing"),
-    ("golf", golf_board(2).replace("9C", "1C"), "line 4: unknown card '1C'"),
+    ("golf", golf_board(2).replace("9C", "14C"), "line 4: unknown card '14C'"),
     ("golf", golf_board(2).replace(" 6S\n", "\n6S "), "line 3: 4 cards, where this column"),
     ("golf", f"{line(1)[:-3]}\n{line(2)}", "line 1: .*51 cards.*6H missing"),
     ("golf", f"{line(1)}\n{line(2)} JH", "line 2: .*53 cards.*JH twice"),
@@ -188,8 +204,46 @@ REFUSED = [
     ("golf", rows(names("golf", 1), *[5] * 7, 17), "look like columns"),
     ("golf", f"Foundations: AS\n{black_hole_piles(1)}", "stock of 0"),
     ("golf", pyramid(1), "laid out for pyramid, not golf"),
+    (
+        "pyramid",
+        "".join(pyramid(1).splitlines(True)[i] for i in [6, 5, 4, 3, 2, 1, 0, 7]),
+        "in another order",
+    ),
+    (
+        "pyramid",
+        "".join(pyramid(2).splitlines(True)[i] for i in [7, *range(7)]),
+        "rows of pyramid in another",
+    ),
+    ("tripeaks", rows(names("tripeaks", 1), 10, 9, 6, 3, 24), "rows of tripeaks in another"),
+    ("tripeaks", rows(names("tripeaks", 1), 24, 28), "from the top down"),
+    (
+        "tripeaks",
+        rows(names("tripeaks", 1), 3, 6, 9, 10, 23, 1),
+        "then the waste card, then the stock",
+    ),
+    (
+        "tripeaks",
+        re.sub("[CSHD ]", "", rows(names("tripeaks", 1), 10, 9, 6, 3, 24)).replace("\n", " "),
+        "tripeaks in another order",
+    ),
+    ("golf", re.sub("[CSD]", "H", line(1)), "give ranks alone"),
+    (
+        "golf",
+        re.sub("[CSHD]", "", line(1)).replace("2", "3", 1),
+        "more than 4 cards have the rank 3",
+    ),
+    ("black-hole", re.sub("[CSHD]", "", line(1)), "card 52 must be the A"),
+    ("black-hole", "Foundations: -\n" + rows(names("golf", 1), *[4] * 13), "board of another game"),
+    ("golf", line(1).replace(" ", "x") + "\n" + line(2), "line 1: unknown card 'JDx2Dx"),
+    (
+        "golf",
+        line(1).replace("H", " of Hearts").replace("S", " of Spades"),
+        "unknown card .* a card is a rank",
+    ),
+    ("golf", "?? " + line(1)[3:], "give it to `kabal advise`"),
+    ("golf", "ms9999999999\n", "line 1: .*ms deals run from 1 to 8589934591"),
     ("golf", "", "is empty"),
-    ("golf", "Just a note\n", "holds no deal"),
+    ("golf", "Just a note\n", "holds no deal: 'Just a note' is neither"),
     ("golf", b"PK\x03\x04....", "save the sheet as CSV"),
     ("golf", b"\x89PNG\r\n\x1a\n\0\0\0\r\x01", "is not text"),
     ("golf", "AS " * 50_000, "line 1: over 65,536 characters"),
@@ -241,3 +295,30 @@ def test_a_mangled_file_gives_whole_deals_or_a_message(read, form, edits):
         assert "deals" in str(error)  # the file's name
     else:
         assert (np.sort(deals) == np.sort(numbered_deal(LAYOUTS[layout], 1))).all()
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "lines",
+        "boards",
+        "black hole",
+        "tombs",
+        "two pyramids",
+        "json array",
+        "tsv",
+        "the stock's size",
+    ],
+)
+@pytest.mark.parametrize("joined", [False, True])
+def test_ranks_alone_give_the_same_ranks(read, form, joined):
+    layout, text = FORMS[form]
+    text = re.sub(r"\b([2-9ATJQK])[CSHD]\b", r"\1", text)
+    text = re.sub(r"(?<=[2-9ATJQK]) (?=[2-9ATJQK]\b)", "", text) if joined else text
+    expected = [numbered_deal(LAYOUTS[layout], number) & 15 for number in (5, 40000)]
+    assert np.array_equal(read(layout, text) & 15, expected)
+
+
+def test_typed_cards_may_be_run_together():
+    for text in (line(5).replace(" ", ""), line(5).replace(" ", "-")):
+        assert card_names(deal_set(LAYOUTS["golf"], text).cards([0])[0]) == line(5)

@@ -9,6 +9,7 @@ import time
 
 import pytest
 
+from kabal import load_agent
 from kabal.core.errors import InputError
 from kabal.core.files import locked
 from kabal.evaluate import evaluate, load_result
@@ -37,6 +38,18 @@ class Counting:
         if self.stop_after and len(self.openings) > self.stop_after:
             raise self.error
         return masks.argmax(axis=1)
+
+
+@pytest.fixture
+def imported(policies):
+    """Puts a policy in a module. One that is named so is known again by that module's file."""
+
+    def named(policy):
+        load_agent("mine:first", "golf")
+        sys.modules["mine"].counting = policy
+        return "mine:counting"
+
+    return named
 
 
 def table(folder):
@@ -70,25 +83,26 @@ def test_no_name_becomes_a_formula(tmp_path):
     assert list(load_result(tmp_path).agents) == names
 
 
-def test_further_agents_are_added_and_those_done_are_not_played_again(tmp_path):
-    evaluate("golf", {"mine": Counting()}, "1-20", out=tmp_path)
+def test_further_agents_are_added_and_those_done_are_not_played_again(tmp_path, imported):
+    tmp_path = tmp_path / "out"
+    evaluate("golf", {"mine": imported(Counting())}, "1-20", out=tmp_path)
     again = Counting()
-    result = evaluate("golf", {"greedy": "greedy", "mine": again}, "1-20", out=tmp_path)
+    result = evaluate("golf", {"greedy": "greedy", "mine": imported(again)}, "1-20", out=tmp_path)
     assert list(result.agents) == ["mine", "greedy"]
     assert not again.openings
     assert len(table(tmp_path)) == 40
 
 
-def test_an_interrupted_agent_goes_on_from_the_deals_that_it_has_done(tmp_path):
+def test_an_interrupted_agent_goes_on_from_the_deals_that_it_has_done(tmp_path, imported):
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     evaluate("golf", {"mine": Counting()}, "1-50", out=whole)
     with pytest.raises(KeyboardInterrupt):
-        evaluate("golf", {"mine": Counting(stop_after=30)}, "1-50", out=broken, batch=10)
+        evaluate("golf", {"mine": imported(Counting(stop_after=30))}, "1-50", out=broken, batch=10)
     with pytest.raises(InputError, match="unfinished"):
         load_result(broken)
     with next(broken.glob("unfinished-*.csv")).open("a") as part:
         part.write("mine,31,0,0,1")  # a row torn by a crash
-    evaluate("golf", {"mine": (rest := Counting())}, "1-50", out=broken, batch=10)
+    evaluate("golf", {"mine": imported(rest := Counting())}, "1-50", out=broken, batch=10)
     assert len(rest.openings) == 20
     assert table(broken) == table(whole)
 
@@ -118,7 +132,7 @@ def test_a_killed_command_ends_with_the_rows_of_an_unbroken_one(kabal, policies,
         process.send_signal(stop)
     assert process.returncode == (-stop if stop == signal.SIGKILL else 130)
     resumed = kabal(*command, "--out", broken)
-    assert "mine:slow: " in resumed.err and "games kept" in resumed.err
+    assert "mine:slow: " in resumed.err and "kept" in resumed.err
     assert table(broken) == table(whole)
 
 

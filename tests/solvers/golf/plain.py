@@ -5,9 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from kabal.games.cards import parse_cards, rank_of
+from kabal.games.cards import rank_of
 from kabal.games.game import Game
 from kabal.games.layouts import Family, Layout, columns, peaks
+from kabal.games.notation import parse_cards
 from kabal.games.rules import Rules
 
 KINGS = ("dead", "queens", "wrap")

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from kabal.games.cards import KING, RANK, new_pack, parse_cards
+from kabal.games.cards import KING, RANK, new_pack
 from kabal.games.engine import batch
 from kabal.games.game import Game
 from kabal.games.layouts import columns, joined, pyramid
+from kabal.games.notation import parse_cards
 
 
 def laid_out(rules, rows, stock=""):

@@ -15,16 +15,16 @@ import numpy as np
 
 from kabal.agents.planners.golf.estimate import FOR_THE_CARDS, FOR_THE_WIN, Floats, estimate
 from kabal.agents.planners.golf.rollouts import rollout_returns
-from kabal.core.errors import InputError
 from kabal.games.actions import DRAW
 from kabal.games.cards import HIDDEN
 from kabal.games.engine.batch import Actions, decode_observations, move_all, observe_all
+from kabal.games.engine.checks import checked_batch
 from kabal.games.engine.observation import Observations
 from kabal.games.engine.position import Mask, Positions
 from kabal.games.rules import Rules
 from kabal.solvers.fair.search import FairSearch
 from kabal.solvers.golf.solver import solve_position
-from kabal.solvers.golf.tableaux import OPENING, Arrival, lane_strides, list_tableaux, next_plays
+from kabal.solvers.golf.tableaux import OPENING, Arrival, lane_strides, next_plays
 from kabal.solvers.solution import Budget
 
 DEFAULT_NODES = 1_500_000
@@ -32,6 +32,10 @@ DEFAULT_NODES = 1_500_000
 _NODES_PER_ROLLOUT = 250
 _PRUNING_NODES_PER_TABLEAU = 12
 """And one more for each word of its sets of stocks."""
+_MOST_TABLEAUX = 2**20
+"""A resized game may have more, and is then played by rollouts."""
+_MOST_WORDS = 1024
+"""In a set of stocks. A resized game may need more, and is then played by the estimate."""
 _MOST_PLANNED = 20_000
 _TIE = 1e-5
 """A probability this close to 1 differs from it only by rounding."""
@@ -41,8 +45,6 @@ class GolfPlanner:
     """`nodes` is the budget for a move. Where nothing is hidden it defaults to the solver's."""
 
     def __init__(self, rules: Rules, nodes: int | None = None) -> None:
-        if nodes is not None and nodes < 1:
-            raise InputError(f"the planner needs at least 1 node, not {nodes}")
         self.rules = rules
         self.nodes = nodes or DEFAULT_NODES
         self.budget = Budget(nodes) if nodes else Budget()
@@ -50,9 +52,10 @@ class GolfPlanner:
         """By observation. It holds only moves that a search from there would choose as well."""
 
     def __call__(self, observations: Observations, masks: Mask) -> Actions:
+        observations, masks = checked_batch(self.rules, observations, masks)
         actions = np.argmax(masks, axis=1)
         for row in np.flatnonzero(np.count_nonzero(masks, axis=1) > 1):
-            actions[row] = self._choose(np.asarray(observations[row], np.int16), masks[row])
+            actions[row] = self._choose(observations[row], masks[row])
         return actions
 
     def _choose(self, observation: Observations, mask: Mask) -> int:
@@ -72,13 +75,15 @@ class GolfPlanner:
         if not position["unseen"].any():
             solution = solve_position(self.rules, position, shortest=True, budget=self.budget)
             return [solution.actions[0]]
-        if (position["tableau"] & HIDDEN).any():
-            deals = max(self.nodes // (_NODES_PER_ROLLOUT * len(legal)), 1)
-            return [int(legal[rollout_returns(self.rules, position, legal, deals, seed).argmax()])]
-        tableaux = list_tableaux(self.rules, int(position["present"][0]))
+        too_many = lane_strides(self.rules, int(position["present"][0]))[1] > _MOST_TABLEAUX
+        if too_many or (position["tableau"] & HIDDEN).any():
+            samples = max(self.nodes // (_NODES_PER_ROLLOUT * len(legal)), 1)
+            return [
+                int(legal[rollout_returns(self.rules, position, legal, samples, seed).argmax()])
+            ]
         # Inner cards that suit the stock alone stay the same all through a run.
         seen = (4 - position["unseen"][0]).tolist()
-        search = FairSearch(self.rules, position, tableaux, tableau_counts=seen)
+        search = FairSearch(self.rules, position, tableau_counts=seen)
         if self._can_prune(search, int(position["present"][0])):
             deque(search.prune(), maxlen=0)
             if search.live_blocks <= self.nodes:
@@ -87,7 +92,8 @@ class GolfPlanner:
 
     def _can_prune(self, search: FairSearch, present: int) -> bool:
         tableaux = lane_strides(self.rules, present)[1]
-        return tableaux * (_PRUNING_NODES_PER_TABLEAU + search.words) <= self.nodes
+        nodes = tableaux * (_PRUNING_NODES_PER_TABLEAU + search.words)
+        return nodes <= self.nodes and search.words <= _MOST_WORDS
 
     def _estimated_run(self, search: FairSearch, position: Positions) -> list[int]:
         """As much of the best run as comes before the exact search might be afforded."""

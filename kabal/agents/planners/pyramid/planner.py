@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from kabal.agents.planners.pyramid.determinizations import determinized, score_moves
 from kabal.games.actions import DRAW, NO_SOURCE
 from kabal.games.engine.batch import Actions, decode_observations
+from kabal.games.engine.checks import checked_batch
 from kabal.games.engine.observation import Observations
 from kabal.games.engine.position import Mask, Positions
 from kabal.games.rules import Rules
@@ -35,6 +36,7 @@ class PyramidPlanner:
         self._determinization_nodes = DETERMINIZATION_NODES if nodes is None else nodes
 
     def __call__(self, observations: Observations, masks: Mask) -> Actions:
+        observations, masks = checked_batch(self.rules, observations, masks)
         positions = decode_observations(self.rules, observations)
         actions = np.zeros(len(positions), np.int64)
         for row, mask in enumerate(masks):
@@ -49,12 +51,13 @@ class PyramidPlanner:
         While cards are hidden, the estimate is the share of determinizations that a narrow search
         wins with every card in view. With one pass that is well above what a player can reach.
         """
+        observations, masks = checked_batch(self.rules, observations, masks)
         positions = decode_observations(self.rules, observations)
         probabilities, estimates = np.zeros(np.shape(masks)), np.zeros(len(positions))
         for row, action in enumerate(self(observations, masks)):
             position = positions[row : row + 1]
-            probabilities[row, action] = 1
-            if _is_hidden(position):
+            probabilities[row, action] = masks[row].any()
+            if masks[row].any() and _is_hidden(position):
                 moves = np.array([action])
                 estimates[row] = score_moves(
                     self.rules, position, moves, self._determinization_nodes

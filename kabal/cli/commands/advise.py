@@ -1,0 +1,90 @@
+"""`kabal advise`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kabal.cli.console import out
+from kabal.cli.options import (
+    AgentsOption,
+    GameArgument,
+    JsonOption,
+    NetworkOption,
+    RuleOption,
+    SeedOption,
+    agent_names,
+    chosen_rules,
+)
+from kabal.cli.searching import (
+    ExactMemoryOption,
+    NodesOption,
+    policies_print_aside,
+    size_in_bytes,
+    stoppable,
+)
+from kabal.cli.tables import percent, print_note, print_table, wrapped_moves
+from kabal.games.game import Game
+from kabal.play.advice import Report, advice
+from kabal.render.scene import scene_of
+from kabal.render.text import table_text
+from kabal.replay.sources import PlayOptions, players_for
+from kabal.solvers.solution import Budget
+
+_VERDICTS = {
+    None: "needs every card, and the file has ?? in it.",
+    "win": "sees every card, and wins by:",
+    "loss": "sees every card, and finds no win. The best line that it met:",
+    "undecided": "ran out of budget (--nodes). The best line that it met:",
+}
+
+
+def advise(
+    game: GameArgument,
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE",
+            help="Laid out like a deal, with ?? for an unknown card and -- for a gap.",
+        ),
+    ],
+    agents: AgentsOption = "ppo,planner,solver",
+    rule: RuleOption = None,
+    seed: SeedOption = 0,
+    network: NetworkOption = None,
+    nodes: NodesOption = Budget.nodes,
+    memory: ExactMemoryOption = "8GB",
+    as_json: JsonOption = False,
+) -> None:
+    """Say what to play in a game that you are in the middle of."""
+    rules = chosen_rules(game, rule)
+    with stoppable(), policies_print_aside():
+        players = players_for(agent_names(agents), rules, PlayOptions(seed, network))
+        position, report = advice(rules, file, players, Budget(nodes), size_in_bytes(memory), seed)
+    if as_json:
+        print(json.dumps(report, indent=2))
+    else:
+        _print_advice(position, report)
+
+
+def _print_advice(game: Game, report: Report) -> None:
+    print(table_text(scene_of(game, fanned=False)), end="\n\n")
+    rows = [
+        {"agent": name, **_cells(said)} for name, said in report["agents"].items() if said["move"]
+    ]
+    if rows:
+        print_table(rows, labels=2)
+    if report["odds"]:
+        kind = "Estimated" if report["estimated"] else "Exact"
+        out.print(f"\n{kind} odds, for a player who cannot see the stock", style="bold")
+        print_table([_cells(move) for move in report["odds"]["moves"]])
+    for name, said in report["agents"].items():
+        if "verdict" in said:
+            print(f"\n{name} {_VERDICTS[said['verdict']]}", *wrapped_moves(said["moves"]), sep="\n")
+    for note in report["notes"]:
+        print_note(f"\n{note}")
+
+
+def _cells(said: Report) -> dict[str, str]:
+    return {"move": said["move"], "win probability": percent(said["win_probability"])}

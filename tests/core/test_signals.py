@@ -1,0 +1,22 @@
+import os
+import signal
+import threading
+
+import pytest
+
+from kabal.core.signals import interruptibly
+
+
+def test_ctrl_c_is_heard_while_a_call_that_ignores_it_is_still_running():
+    released, ended = threading.Event(), threading.Event()
+
+    def deaf():
+        assert threading.current_thread() is not threading.main_thread()
+        threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
+        released.wait(30)
+        ended.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        interruptibly(deaf)
+    assert not ended.is_set()
+    released.set()

@@ -1,0 +1,130 @@
+import json
+import re
+
+import pytest
+
+from kabal import Game, fair_optimum, load_agent, solve
+from kabal.agents.calling import play_game
+from kabal.deals.files.boards import columns_of, rows_as_seen
+from kabal.deals.files.positions import read_position
+from kabal.games.cards import HIDDEN, card_name, card_names
+from kabal.games.setting_up import piles_of
+from kabal.play.positions import possible_games
+from tests.spread import every_game
+
+
+def typed(game, *, hide=True, history=True):
+    """The position as its player would type it."""
+    layout = game.rules.layout
+    tableau, *wastes, stock = piles_of(game.rules, game.position)
+
+    def spelt(cards):
+        return " ".join(
+            "--" if not c else "??" if hide and c & HIDDEN else card_name(c) for c in cards
+        )
+
+    lines = [f"Talon: {spelt(stock[::-1])}"] * bool(layout.stock_size)
+    lines += [f"Waste: {spelt(waste if history else waste[-1:])}" for waste in wastes]
+    if columns := columns_of(layout):
+        lines += [": " + spelt(c for c in tableau[list(column)] if c) for column in columns]
+    else:
+        lines += [spelt(tableau[list(row)]) for row in rows_as_seen(layout)]
+    on_table = {card & ~HIDDEN for pile in (tableau, *wastes, stock) for card in pile.tolist()}
+    if history:
+        lines.append(f"Gone: {spelt(set(game.cards.tolist()) - on_table)}")
+    return "\n".join(["My game", *lines, f"Pass: {game.position['passes_done'][0] + 1}"])
+
+
+@pytest.fixture
+def advise(kabal, tmp_path):
+    def run(game, text, *flags):
+        (tmp_path / "position.txt").write_text(text)
+        return kabal("advise", game, tmp_path / "position.txt", *flags)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def midgame():
+    return Game("golf", 2, solve(Game("golf", 2)).actions[:20])
+
+
+@every_game
+def test_a_typed_position_is_the_one_that_was_played_to(rules):
+    for game in play_game(load_agent("greedy", rules), Game(rules, 3)).history()[:-1:7]:
+        for hide in (True, False):
+            (read,), _ = possible_games(
+                rules, read_position(rules.layout, typed(game, hide=hide)), 0
+            )
+            assert read.observation()[:-1].tolist() == game.observation()[:-1].tolist()
+            assert list(map(read.describe, read.legal_actions())) == list(
+                map(game.describe, game.legal_actions())
+            )
+
+
+def test_with_every_card_known_the_odds_are_exact_and_the_solver_gives_its_line(advise, midgame):
+    report = json.loads(advise("golf", typed(midgame, hide=False, history=False), "--json").out)
+    exact = {move["action"]: move["win_probability"] for move in report["odds"]["moves"]}
+    assert (exact, report["estimated"]) == (pytest.approx(fair_optimum(midgame).moves), False)
+    seen = [midgame.observation()], [midgame.mask()]
+    ppo, planner, solver = report["agents"].values()
+    assert ppo["action"] == load_agent("ppo", "golf")(*seen)[0]
+    assert ppo["win_probability"] == pytest.approx(load_agent("ppo", "golf").explain(*seen)[1][0])
+    assert (planner["win_probability"], solver["verdict"]) == (None, "win")
+    game = midgame.copy()
+    for move in solver["moves"]:
+        game.step(next(action for action in game.legal_actions() if game.describe(action) == move))
+    assert game.won
+
+
+def test_without_the_cards_that_have_gone_the_odds_are_said_to_be_estimates(advise, midgame):
+    said = advise("golf", typed(midgame, history=False)).out
+    assert "odds are estimates" in said and "Estimated odds" in said and "needs every card" in said
+    assert "estimates" not in advise("golf", typed(midgame)).out
+
+
+def test_guesses_at_the_cards_that_have_gone_pair_up_and_differ():
+    game = play_game(load_agent("greedy", "pyramid"), Game("pyramid", 1)).after(15)
+    games, _ = possible_games(
+        game.rules, read_position(game.rules.layout, typed(game, history=False)), 0
+    )
+    assert len({guess.observation().tobytes() for guess in games}) > 3
+
+
+def test_zero_is_an_unknown_card_and_suits_may_be_left_out(advise):
+    ranks = [name[0] for name in card_names(Game("tripeaks", 1).cards).split()]
+    text = f"000\n0 0 0 0 0 0\n{'0' * 9}\n{''.join(ranks[18:28])}\n{ranks[28]}\n{'?? ' * 23}"
+    ppo = json.loads(advise("tripeaks", text, "--agents=ppo", "--json").out)["agents"]["ppo"]
+    seen = [Game("tripeaks", 1).observation()], [Game("tripeaks", 1).mask()]
+    assert ppo["win_probability"] == pytest.approx(
+        load_agent("ppo", "tripeaks").explain(*seen)[1][0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("game", "old", "new", "cause"),
+    [
+        ("pyramid", "JD", "--", "missing from under one that covers it"),
+        ("pyramid", "QH", "--", "cannot all have gone in pairs|without a partner"),
+        ("pyramid", "JD", "2D", "too many of 2D"),
+        ("pyramid", "JD", "??", "unseen where these rules show it"),
+        ("pyramid", "2D 9H", "2D", "rows of 1, 1, 3.* with -- where a card has gone"),
+        ("pyramid", "9H", "9X", "line 5: unknown card '9X'"),
+        ("pyramid", "Pass: 1", "Pass: 4", "is in pass 4, and pyramid has 3"),
+        ("pyramid", "Talon:", "Talon: ??", "more cards in its piles"),
+        ("golf", "Waste: TH", "Waste: ??", r"\?\? on top of the waste"),
+        ("golf", "\n: JD", " JD", "6 lines of tableau"),
+    ],
+)
+def test_an_impossible_position_is_refused_with_the_cause(advise, game, old, new, cause):
+    text = typed(Game(game, 1), hide=False)
+    assert old in text
+    ran = advise(game, text.replace(old, new))
+    assert ran.code == 2
+    assert re.search(f"position.txt.*({cause})", ran.err)
+
+
+def test_a_position_given_as_deals_is_pointed_to_advise(kabal, tmp_path, midgame):
+    text = typed(midgame, hide=False, history=False).rpartition("\n")[0]
+    (tmp_path / "mine.board").write_text(text)
+    assert "kabal advise" in kabal("solve", "golf", "--deals", tmp_path / "mine.board").err
