@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint wheel-check
+.PHONY: install demo test lint bounds-check wheel-check libraries-check lowest-check
 
 install: .venv/.installed
 
@@ -22,6 +22,15 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bounds-check: install
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest --quiet --numprocesses=2 --dist=loadfile
+
+libraries-check:
+	PYTHON=$(PYTHON) bash .ci/libraries
+
+lowest-check:
+	PYTHON=$(PYTHON) bash .ci/lowest
 
 wheel-check: install
 	PYTHON=$(PYTHON) bash .ci/wheel

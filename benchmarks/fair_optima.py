@@ -27,6 +27,7 @@ from kabal.solvers.fair.optimum import KNOWN_OPTIMA
 # Some tableaux can't be won and give no position, so 1,000 that do take a few more.
 DEALS = {"golf": 1100, "golf-strict": 500, "putt-putt": 100}
 AGENTS = ("greedy", "ppo", "planner")
+MEMORY = 18 * 2**30  # a few Putt-Putt deals need well over the default
 
 
 def ship_positions(game: str, labels: Labels) -> str:
@@ -60,7 +61,9 @@ def main(out: Path, jobs: int | None) -> None:
     lines = ["game,deal,win_probability\n"]
     for game, deals in DEALS.items():
         folder = out / f"{game}-regret"
-        print_rows(game, regret(GAMES[game], AGENTS, f"1-{deals}", out=folder, jobs=jobs))
+        print_rows(
+            game, regret(GAMES[game], AGENTS, f"1-{deals}", out=folder, jobs=jobs, memory=MEMORY)
+        )
         labels = Labels(folder, load_result(folder))
         lines += [f"{game},{deal},{best:.6g}\n" for deal, best in enumerate(labels.optima, 1)]
         mean = spread(float(np.mean(labels.optima)), t_interval(labels.optima))

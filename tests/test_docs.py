@@ -7,6 +7,7 @@ from kabal import GAMES
 from kabal.games.catalogue import env_id
 from kabal.games.engine.observation import observation_size
 from kabal.games.switches import SWITCHES
+from kabal.train.settings import settings_table
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -25,7 +26,9 @@ def test_the_tables_of_games_switches_and_spaces_match_the_catalogue():
     assert all(f"| `{switch}` |" in games for switch in SWITCHES)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/environments.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/environments.md", "docs/afterstates.md", "docs/regret.md"]
+)
 def test_the_python_examples_run(page):
     examples = re.findall(r"```python\n(.*?)```", text_of(page), re.DOTALL)
     assert examples
@@ -41,3 +44,19 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
             assert anchor in {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings}
+
+
+def test_the_stable_baselines_example_runs():
+    exec(re.search(r"```python\n(.*?)```", text_of("docs/libraries.md"), re.DOTALL)[1], {})
+
+
+def test_the_table_of_settings_matches_the_trainer():
+    page = text_of("docs/training.md")
+    assert all("| `{}` | {} | {} |".format(*row) in page for row in settings_table())
+
+
+def test_the_position_in_the_docs_gets_advice(kabal, tmp_path):
+    section = text_of("docs/replays.md").split("## Advice")[1]
+    (tmp_path / "mine.txt").write_text(section.split("```\n")[2])
+    ran = kabal("advise", "pyramid", tmp_path / "mine.txt", "--agents=greedy")
+    assert (ran.code, "estimates" in ran.out) == (0, False)

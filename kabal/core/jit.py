@@ -73,6 +73,7 @@ def _cache_folder(module: str) -> Path | None:
             reached.add(name)
             waiting += _imports(name)
     digest = hashlib.sha256("".join(_source(name) or "" for name in sorted(reached)).encode())
+    digest.update(b"checked" if numba.config.BOUNDSCHECK else b"")  # Numba's own key ignores this
     try:
         folder = _cache_root() / f"{module}-{digest.hexdigest()[:16]}"
         folder.mkdir(parents=True, exist_ok=True)

@@ -67,7 +67,7 @@ def dataset(
         )
     with labelled(spec, players, Work(jobs, scheduler), out, overwrite, memory, progress) as labels:
         arrays, packed = arrays_of(labels), io.BytesIO()
-        np.savez_compressed(packed, allow_pickle=False, **arrays)
+        np.savez_compressed(packed, **arrays)  # type: ignore[arg-type]
         write_atomically(labels.folder / DATASET, packed.getvalue())
         about = {"format": FORMAT, "agents": labels.names, "positions": len(arrays["actions"])}
         write_json(labels.folder / DATASET_DESCRIPTION, spec.to_json() | about)
