@@ -1,4 +1,4 @@
-"""The tables of docs/results.md, but for that of regret, which `benchmarks.fair_optima` prints.
+"""Plays the reference agents, ships their results, and prints the tables of docs/results.md.
 
     python -m benchmarks.results [--out results] [--jobs N] [TABLE ...]
 
@@ -6,18 +6,17 @@ Evaluations are saved under --out as they go, so the command may be stopped and 
 """
 
 import argparse
-import csv
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from scipy.stats import fisher_exact
 
 from benchmarks.rows import Table, print_tables, spread
 from kabal import GAMES
 from kabal.evaluate import Result, Standing, evaluate
-from kabal.evaluate.statistics import paired_interval, t_interval
+from kabal.evaluate.comparing import compare
+from kabal.evaluate.reports.samples import samples_of, write_reference
 
 DEALS = 10_000
 PLANNER_DEALS = dict.fromkeys(GAMES, 500) | {"pyramid": 2000}
@@ -37,42 +36,30 @@ class Bench:
         return result
 
     def fast(self, game: str) -> Result:
-        return self.play(game, game, "random,greedy,ppo", f"1-{DEALS}")
+        return self.play(game, game, "random,greedy,ppo,solver", f"1-{DEALS}")
 
     def planned(self, game: str) -> Result:
-        deals = f"1-{PLANNER_DEALS[game]}"
-        return self.play(f"{game}-planner", game, "greedy,planner", deals)
-
-    def solved(self, game: str, *, fresh: bool = False) -> Result:
-        folder, deals = ("fresh", f"fresh:{DEALS}") if fresh else ("solver", f"1-{DEALS}")
-        return self.play(f"{game}-{folder}", game, "solver", deals)
+        return self.play(f"{game}-planner", game, "planner", f"1-{PLANNER_DEALS[game]}")
 
 
 def rate(standing: Standing) -> str:
     return spread(standing.win_rate, standing.interval)
 
 
-def lead(result: Result, name: str) -> str:
-    """Over greedy, on the same deals."""
-    ours, theirs = result.won(name), result.won("greedy")
-    only_ours, only_theirs = int((ours & ~theirs).sum()), int((theirs & ~ours).sum())
-    interval = paired_interval(only_ours, only_theirs, len(ours))
-    return spread((only_ours - only_theirs) / len(ours), interval, "+")
-
-
-def wins(bench: Bench) -> Table:
-    yield ["game", "random", "greedy", "ppo", "planner", "solver (ceiling)", "undecided"]
-    for game in GAMES:
-        fast, solver = bench.fast(game).agents, bench.solved(game).agents["solver"]
-        standings = [fast[name] for name in ("random", "greedy", "ppo")]
-        standings += [bench.planned(game).agents["planner"], solver]
-        yield [f"`{game}`", *map(rate, standings), str(solver.undecided)]
-
-
 def leads(bench: Bench) -> Table:
+    """This one also writes what `kabal report --reference` reads."""
     yield ["game", "ppo over greedy", "planner over greedy"]
+    samples = []
     for game in GAMES:
-        yield [f"`{game}`", lead(bench.fast(game), "ppo"), lead(bench.planned(game), "planner")]
+        fast, planned = bench.fast(game), bench.planned(game)
+        samples += sorted(samples_of(fast) + samples_of(planned), key=lambda each: each.ceiling)
+        cells = []
+        for name, results in {"ppo": {"": fast}, "planner": {"": fast, "+": planned}}.items():
+            pairs = {(pair["first"], pair["second"]): pair for pair in compare(results)["pairs"]}
+            lead = pairs[name, "greedy"]
+            cells.append(spread(lead["difference"], lead["interval"], "+"))
+        yield [f"`{game}`", *cells]
+    write_reference(samples)
 
 
 def share(bench: Bench) -> Table:
@@ -86,7 +73,8 @@ def share(bench: Bench) -> Table:
 def shufflers(bench: Bench) -> Table:
     yield ["game", "numbered deals", "fresh shuffles", "undecided", "p"]
     for game in GAMES:
-        both = [bench.solved(game, fresh=fresh).agents["solver"] for fresh in (False, True)]
+        fresh = bench.play(f"{game}-fresh", game, "solver", f"fresh:{DEALS}")
+        both = [result.agents["solver"] for result in (bench.fast(game), fresh)]
         p = fisher_exact([[standing.wins, DEALS - standing.wins] for standing in both]).pvalue
         undecided = " and ".join(str(standing.undecided) for standing in both)
         yield [f"`{game}`", *map(rate, both), undecided, f"{p:.2f}"]
@@ -104,14 +92,10 @@ def dead_stock(bench: Bench) -> Table:
 def strokes(bench: Bench) -> Table:
     yield ["strokes per hole", "random", "greedy", "ppo", "planner"]
     for game in ("golf-strict", "golf", "putt-putt"):
-        bench.fast(game), bench.planned(game)
-        cells = []
-        for name in ("random", "greedy", "ppo", "planner"):
-            folder = f"{game}-planner" if name == "planner" else game
-            games = csv.DictReader((bench.out / folder / "games.csv").read_text().splitlines())
-            scores = [int(row["score"]) for row in games if row["agent"] == name]
-            low, high = t_interval(scores) or (0, 0)
-            cells.append(f"{np.mean(scores):.2f} ± {(high - low) / 2:.2f}")
+        fast, planned = bench.fast(game), bench.planned(game)
+        agents = compare({"": fast, "+": planned})["agents"] | compare({"": fast})["agents"]
+        scores = (agents[name] for name in ("random", "greedy", "ppo", "planner"))
+        cells = (f"{s['score']:.2f} ± {s['score_interval'][1] - s['score']:.2f}" for s in scores)
         yield [f"`{game}`", *cells]
 
 
@@ -119,5 +103,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("results"))
     parser.add_argument("--jobs", type=int)
-    tables = [wins, leads, share, shufflers, dead_stock, strokes]
+    tables = [leads, share, shufflers, dead_stock, strokes]
     print_tables(parser, tables, lambda given: Bench(given.out, given.jobs))

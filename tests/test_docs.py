@@ -27,7 +27,8 @@ def test_the_tables_of_games_switches_and_spaces_match_the_catalogue():
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/environments.md", "docs/afterstates.md", "docs/regret.md"]
+    "page",
+    ["README.md", *(f"docs/{n}.md" for n in ("environments", "afterstates", "regret", "reports"))],
 )
 def test_the_python_examples_run(page):
     examples = re.findall(r"```python\n(.*?)```", text_of(page), re.DOTALL)
@@ -60,3 +61,7 @@ def test_the_position_in_the_docs_gets_advice(kabal, tmp_path):
     (tmp_path / "mine.txt").write_text(section.split("```\n")[2])
     ran = kabal("advise", "pyramid", tmp_path / "mine.txt", "--agents=greedy")
     assert (ran.code, "estimates" in ran.out) == (0, False)
+
+
+def test_the_table_of_games_won_is_the_report_of_the_shipped_reference(kabal):
+    assert kabal("report", "--reference").out in text_of("docs/results.md")

@@ -18,6 +18,7 @@ from kabal.cli.commands.evaluate import evaluate
 from kabal.cli.commands.games import games
 from kabal.cli.commands.play import play
 from kabal.cli.commands.regret import regret
+from kabal.cli.commands.report import report
 from kabal.cli.commands.solve import solve
 from kabal.cli.commands.tournament import tournament
 from kabal.cli.commands.train import SETTINGS_HELP, train
@@ -31,6 +32,7 @@ COMMANDS: list[Callable[..., None]] = [
     train,
     evaluate,
     compare,
+    report,
     regret,
     dataset,
     solve,

@@ -46,6 +46,14 @@ ViewOption = Annotated[
         help="Show agents all that has been seen, or only the table.",
     ),
 ]
+GroupOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--group",
+        metavar="NAME=PATTERN",
+        help="Take the agents that match as training seeds of one method. Repeatable.",
+    ),
+]
 SeedOption = Annotated[int, typer.Option("--seed", min=0, help="The seed of all randomness.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
 JobsOption = Annotated[
@@ -86,6 +94,16 @@ def named_values(flag: str, given: list[str] | None, example: str) -> dict[str, 
         if values.setdefault(name, value) != value:
             raise InputError(f"{flag} gives {name} two values: {values[name]} and {value}")
     return values
+
+
+def group_patterns(given: list[str] | None) -> dict[str, str]:
+    patterns = {}
+    for text in given or []:
+        name, _, pattern = text.partition("=")
+        if not name or not pattern or not name.isprintable():
+            raise InputError(f"--group takes NAME=PATTERN, such as 'wide=wide:*', not {text!r}")
+        patterns[name] = pattern
+    return patterns
 
 
 def agent_names(agents: str) -> list[str]:

@@ -1,8 +1,7 @@
 """Comparing saved results, deal by deal."""
 
 import hashlib
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -16,6 +15,7 @@ from kabal.core.errors import InputError
 from kabal.evaluate import statistics
 from kabal.evaluate.playing import Flags
 from kabal.evaluate.result import Result
+from kabal.evaluate.seeds import trained_alike
 from kabal.evaluate.spec import FORMAT, EvaluationSpec
 from kabal.games.catalogue import game_name, title
 
@@ -27,16 +27,21 @@ class _Entry:
     """An agent's games on the deals that all the results share, a row per deal."""
 
     won: Flags
+    scores: NDArray[np.float64]
+    """Each deal's mean."""
     undecided: int
     ceiling: bool
     settings: dict[str, Any]
 
 
-def compare(results: Mapping[str, Result], groups: Mapping[str, str] | None = None) -> Report:
+def compare(
+    results: Mapping[str, Result], groups: Mapping[str, str] | None = None, each_seed: bool = False
+) -> Report:
     """Every pair of agents in the results, which are given by folder name.
 
     Runs that were trained alike but for the seed form a group, whose sample is the seeds.
     `groups` names more: for each, a pattern such as `runs/wide-*` for its agents' names.
+    `each_seed` also pairs a group's members one by one.
     """
     _refuse_unlike(results)
     entries = _entries(results)
@@ -44,7 +49,7 @@ def compare(results: Mapping[str, Result], groups: Mapping[str, str] | None = No
         raise InputError(f"there is only one agent to compare, {next(iter(entries))}")
     seeds = _groups(entries, groups or {})
     grouped = {name for members in seeds.values() for name in members}
-    sides = {name: [name] for name in entries if name not in grouped} | seeds
+    sides = {name: [name] for name in entries if each_seed or name not in grouped} | seeds
     spec = next(iter(results.values())).spec
     return {
         "format": FORMAT,
@@ -54,7 +59,11 @@ def compare(results: Mapping[str, Result], groups: Mapping[str, str] | None = No
         "reshuffles": spec.reshuffles,
         "agents": {name: _agent(entry) for name, entry in entries.items()},
         "groups": {name: _group(members, entries) for name, members in seeds.items()},
-        "pairs": [_pair(a, b, sides, entries) for a, b in combinations(sides, 2)],
+        "pairs": [
+            _pair(a, b, sides, entries)
+            for a, b in combinations(sides, 2)
+            if not set(sides[a]) & set(sides[b])
+        ],
     }
 
 
@@ -84,7 +93,8 @@ def _entries(results: Mapping[str, Result]) -> dict[str, _Entry]:
         for name, totals in result.by_agent.items():
             undecided = totals.undecided.reshape(-1, result.spec.repeats)[shared]
             won = result.won(name)[shared]
-            entry = _Entry(won, int(undecided.sum()), totals.ceiling, totals.settings)
+            scores = totals.column("score").reshape(-1, result.spec.repeats)[shared].mean(axis=1)
+            entry = _Entry(won, scores, int(undecided.sum()), totals.ceiling, totals.settings)
             entries[name if counts[name] == 1 else f"{folder}:{name}"] = entry
     return entries
 
@@ -125,16 +135,7 @@ def _groups(entries: dict[str, _Entry], patterns: Mapping[str, str]) -> dict[str
         free = {name: entry for name, entry in free.items() if name not in groups[group]}
         if group in free:
             raise InputError(f"the group {group} has the name of an agent; give it another")
-    recipes: dict[str, dict[int, str]] = defaultdict(dict)
-    for name, entry in free.items():
-        if "recipe" in entry.settings:
-            recipes[entry.settings["recipe"]].setdefault(entry.settings["seed"], name)
-    for runs in recipes.values():
-        if len(names := list(runs.values())) > 1:
-            label = re.sub("[0-9]+(?=[^0-9]*$)", "*", names[0])  # such as sweep/seed-*
-            fits = [name for name in entries if fnmatchcase(name, label)] == names
-            groups[label if fits else f"{names[0]} and {len(names) - 1} more"] = names
-    return groups
+    return groups | trained_alike({name: entry.settings for name, entry in free.items()})
 
 
 def _agent(entry: _Entry) -> Report:
@@ -143,6 +144,7 @@ def _agent(entry: _Entry) -> Report:
         "interval": statistics.win_interval(entry.won),
         "undecided": entry.undecided,
         "ceiling": entry.ceiling,
+        **_mean_score([entry]),
     }
 
 
@@ -153,19 +155,43 @@ def _group(members: list[str], entries: dict[str, _Entry]) -> Report:
         "win_rate": float(np.mean(rates)),
         "deviation": float(np.std(rates, ddof=1)),
         "interval": statistics.t_interval(rates) if np.ptp(rates) else None,
+        **_mean_score([entries[name] for name in members]),
     }
+
+
+def _mean_score(members: list[_Entry]) -> Report:
+    """The sample is a group's seeds, or a lone agent's deals. The solver plays only to win."""
+    if any(entry.ceiling for entry in members):
+        return {"score": None, "score_interval": None}
+    means = [entry.scores.mean() for entry in members]
+    sample = means if len(members) > 1 else members[0].scores
+    return {"score": float(np.mean(means)), "score_interval": statistics.t_interval(sample)}
+
+
+def _score_test(first: list[_Entry], second: list[_Entry]) -> Report | None:
+    if any(entry.ceiling for entry in first + second):
+        return None
+    ours, theirs = (np.array([e.scores.mean() for e in side]) for side in (first, second))
+    if len(first + second) > 2:
+        test, (interval, p_value) = "t over seeds", statistics.t_test(ours, theirs)
+    else:
+        gaps = first[0].scores - second[0].scores
+        test, (interval, p_value) = "paired t", statistics.t_test(gaps, [0])
+    difference = float(ours.mean() - theirs.mean())
+    return {"difference": difference, "interval": interval, "test": test, "p_value": p_value}
 
 
 def _pair(
     first: str, second: str, sides: dict[str, list[str]], entries: dict[str, _Entry]
 ) -> Report:
-    """The better side comes first."""
+    """The side that wins more comes first."""
     games = {side: [entries[name].won for name in sides[side]] for side in (first, second)}
     rates = {side: np.array([won.mean() for won in games[side]]) for side in games}
     if rates[first].mean() < rates[second].mean():
         first, second = second, first
     difference = float(rates[first].mean() - rates[second].mean())
     report: Report = {"first": first, "second": second, "difference": difference}
+    report["score"] = _score_test(*([entries[n] for n in sides[s]] for s in (first, second)))
     ours, theirs = games[first][0], games[second][0]
     if len(games[first]) > 1 or len(games[second]) > 1:
         interval, p_value = statistics.t_test(rates[first], rates[second])

@@ -100,6 +100,7 @@ def run_evaluation(
         if out is not None:
             stack.enter_context(locked(out))
             folder = Folder(out, spec, players, overwrite)
+            folder.open()
         by_agent, failed = dict(folder.finished if folder else {}), {}
         for player in players:
             if player.name in by_agent:

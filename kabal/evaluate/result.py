@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 from kabal.deals.sets import NumberedDeals
 from kabal.evaluate.playing import Episodes, Flags
 from kabal.evaluate.spec import EvaluationSpec
-from kabal.evaluate.statistics import Interval, share_interval, win_interval
+from kabal.evaluate.statistics import Interval, open_interval, share_interval
+
+_COLUMNS = ("cards_left", "score", "moves", "illegal")
 
 
 class Totals:
-    """One agent's games so far. It keeps two bytes per game, for pairing, and otherwise sums."""
+    """One agent's games so far, in a few bytes each, and their sums."""
 
     def __init__(self, games: int, settings: dict[str, Any], ceiling: bool) -> None:
         self.settings, self.ceiling = settings, ceiling
@@ -22,6 +24,7 @@ class Totals:
         self.undecided: Flags = np.zeros(games, bool)
         self.games = self.cards_left = self.score = self.illegal = 0
         self.seconds = 0.0
+        self._parts: dict[str, list[np.ndarray]] = {name: [] for name in _COLUMNS}
 
     def add(self, played: Episodes) -> None:
         rows = slice(self.games, self.games + len(played.won))
@@ -33,6 +36,15 @@ class Totals:
         self.illegal += int(played.illegal.sum())
         self.seconds += played.seconds
         self.games = rows.stop
+        for name, parts in self._parts.items():
+            part = getattr(played, name)
+            narrowest = bool if part.dtype == bool else np.min_scalar_type(-1 - abs(part).max())
+            parts.append(part.astype(narrowest))
+
+    def column(self, name: str) -> np.ndarray:
+        """One of `_COLUMNS`, for each game."""
+        column = np.concatenate(self._parts[name])
+        return column if column.dtype == bool else column.astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -73,6 +85,28 @@ class Result:
         """Whether the agent won each game: a row per deal, and a column per reshuffle."""
         return self._by_deal(self.by_agent[name].won)
 
+    def rows(self) -> dict[str, np.ndarray]:
+        """The columns of games.csv but for the actions, as `pandas.DataFrame` takes them."""
+        deals, repeats = np.divmod(np.arange(self.spec.games), self.spec.repeats)
+        tables = [
+            {
+                "agent": np.full(len(deals), name, object),
+                "deal": self.spec.deals.numbers(deals),
+                "repeat": repeats,
+                "won": totals.won,
+                **{column: totals.column(column) for column in _COLUMNS},
+                "undecided": totals.undecided,
+            }
+            for name, totals in self.by_agent.items()
+        ]
+        names = tables[0] if tables else ()
+        return {name: np.concatenate([table[name] for table in tables]) for name in names}
+
+    def _repr_html_(self) -> str:
+        from kabal.evaluate.reports.standings import html_of
+
+        return html_of(self)
+
     @property
     def optimum(self) -> dict[str, Any] | None:
         """The fair-play win rate, over the tableaux for which it is known."""
@@ -89,15 +123,12 @@ class Result:
     def _standing(self, totals: Totals) -> Standing:
         games, won = self.spec.games, self._by_deal(totals.won)
         wins, undecided = int(np.count_nonzero(won)), int(np.count_nonzero(totals.undecided))
-        low, high = win_interval(won)
-        if undecided:
-            _, high = win_interval(won | self._by_deal(totals.undecided))
         known, optima = self._optima
         fair = optima.any()
         return Standing(
             wins=wins,
             win_rate=wins / games,
-            interval=(low, high),
+            interval=open_interval(won, self._by_deal(totals.undecided)),
             cards_left=None if totals.ceiling else totals.cards_left / games,
             score=None if totals.ceiling else totals.score / games,
             illegal=totals.illegal,

@@ -68,11 +68,15 @@ class EvaluationSpec:
     @property
     def heading(self) -> str:
         """Such as `golf, 200 deals (1-200), 10 reshuffles of each`."""
+        return f"{title(self.rules)}, {self.played}"
+
+    @property
+    def played(self) -> str:
         count = f"{len(self.deals):,} deal{'s' * (len(self.deals) > 1)}"
         names = f" ({self.deals.name})" * (len(self.deals.name) <= 32)
         reshuffles = f", {self.reshuffles:,} reshuffles of each" if self.reshuffles else ""
         view = f", {self.view} view" * (self.view != MEMORY)
-        return f"{title(self.rules)}, {count}{names}{reshuffles}{view}"
+        return f"{count}{names}{reshuffles}{view}"
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -36,6 +36,12 @@ def win_interval(won: NDArray[np.bool_]) -> Interval:
     return wilson(rate, min(max(sample, tableaux), won.size))
 
 
+def open_interval(won: NDArray[np.bool_], undecided: NDArray[np.bool_]) -> Interval:
+    """`win_interval`, whose top takes the undecided games as wins."""
+    low, high = win_interval(won)
+    return low, win_interval(won | undecided)[1] if undecided.any() else high
+
+
 def t_interval(sample: ArrayLike) -> Interval | None:
     """Student's interval for the mean. One value has none."""
     values = np.asarray(sample, float)

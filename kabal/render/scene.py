@@ -9,14 +9,17 @@ from typing import Literal, NamedTuple
 
 from kabal.games.actions import DRAW
 from kabal.games.cards import HIDDEN, RANKS, SUIT_SYMBOLS, rank_of, suit_of
+from kabal.games.catalogue import title
 from kabal.games.game import Game
 from kabal.games.layouts import Family, Layout
+from kabal.games.rules import Rules
 
 Place = Literal["tableau", "stock", "waste", "removed"]
 
 _FANNED, _FAN = 3, 0.45  # how many cards of a lone waste are spread out, and how far apart
 _AISLE = 0.2  # between the tableau and the piles under it
 _LABEL = 0.3  # under a pile, for its name and size
+_PROPER_NAMES = {"putt-putt": "Putt-Putt", "tripeaks": "TriPeaks", "tuts-tomb": "Tut's Tomb"}
 
 
 class Pile(NamedTuple):
@@ -148,6 +151,18 @@ def rank_label(card: int) -> str:
 def card_label(card: int) -> str:
     """The card as it is printed: `10♥`."""
     return rank_label(card) + SUIT_SYMBOLS[suit_of(card)]
+
+
+def move_label(game: Game, action: int) -> str:
+    """A legal move with its cards as they are printed: `play 10♥`."""
+    words, cards = game.describe(action), game.cards_of(action)
+    return " ".join([words.split()[0], *map(card_label, cards)]) if cards else words
+
+
+def game_label(rules: Rules) -> str:
+    """The game as a heading spells it: `Tut's Tomb (passes=2)`."""
+    name, space, switches = title(rules).partition(" ")
+    return _PROPER_NAMES.get(name, name.replace("-", " ").title()) + space + switches
 
 
 def is_red(card: int) -> bool:

@@ -9,13 +9,12 @@ import numpy as np
 
 from kabal.agents.calling import Agent
 from kabal.agents.loading import SOLVER
-from kabal.games.catalogue import title
 from kabal.games.engine.views import MEMORY, in_view
 from kabal.games.game import Game
 from kabal.games.record import Record
-from kabal.render.scene import Scene, pass_of, scene_of
+from kabal.render.scene import Scene, game_label, move_label, pass_of, scene_of
 from kabal.replay.hindsight import BUDGET, Hindsight, hindsight_of
-from kabal.replay.odds import account_of
+from kabal.replay.odds import Account, account_of
 from kabal.solvers.fair.optimum import Odds, odds_of
 from kabal.solvers.solution import Budget
 
@@ -59,7 +58,7 @@ class Replay:
 
     @property
     def heading(self) -> str:
-        rules, deal = title(self.record.game.rules), self.record.deal
+        rules, deal = game_label(self.record.game.rules), self.record.deal
         return f"{rules}, deal {deal}" if deal else rules
 
     @property
@@ -99,10 +98,10 @@ class Replay:
             return []
         return _frames(Record(self.hindsight.win), None, None)[self.hindsight.parted :]
 
-    @property
-    def account(self) -> str | None:
-        """Mistakes against luck, in words, where the odds are known."""
-        return account_of(self.odds, self.record.game.actions).words if self.odds else None
+    @cached_property
+    def account(self) -> Account | None:
+        """Mistakes against luck, where the odds are known."""
+        return account_of(self.odds, self.record.game) if self.odds else None
 
 
 def _frames(
@@ -115,7 +114,7 @@ def _frames(
         odds = along[move] if along else None
         choices = tuple(
             Choice(
-                words=game.describe(action),
+                words=move_label(game, action),
                 cards=tuple(game.cards_of(action)),
                 chosen=actions[move : move + 1] == [action],
                 probability=probabilities[move][action] if move < len(probabilities) else None,

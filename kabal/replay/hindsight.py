@@ -6,6 +6,7 @@ A lost position stays lost, so the move that threw away the last win is found by
 from dataclasses import dataclass
 
 from kabal.games.game import Game
+from kabal.render.scene import move_label
 from kabal.solvers.solution import Budget
 from kabal.solvers.solve import solve
 
@@ -22,6 +23,8 @@ class Hindsight:
     """The same game up to its last winnable position, and won from there."""
     parted: int = 0
     """How many moves `win` shares with the game as it was played."""
+    proved: bool = True
+    """False if, after `lost_at`, the solver only ran out of budget."""
 
 
 def hindsight_of(game: Game, budget: Budget = BUDGET) -> Hindsight | None:
@@ -48,7 +51,7 @@ def hindsight_of(game: Game, budget: Budget = BUDGET) -> Hindsight | None:
     if winnable == len(game.actions):
         return Hindsight("The game could still be won when play stopped.", None, win, winnable)
     turn = game.after(winnable)
-    played, better = turn.describe(game.actions[winnable]), turn.describe(last_win.actions[0])
+    played, better = move_label(turn, game.actions[winnable]), move_label(turn, last_win.actions[0])
     verdict = "no win is left" if proved else "the solver finds no win within its budget"
     words = f"After move {hopeless} ({played}) {verdict}. The solver would {better} instead."
-    return Hindsight(words, hopeless, win, winnable)
+    return Hindsight(words, hopeless, win, winnable, proved)

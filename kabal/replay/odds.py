@@ -9,28 +9,42 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from kabal.games.game import Game
+from kabal.render.scene import move_label
 from kabal.solvers.fair.optimum import DEFAULT_MEMORY, Odds, Oracle, Progress
 
 _NOTICEABLE = 0.0005  # the least that shows when chances are given to a tenth of a percent
 
 
 @dataclass(frozen=True)
-class Account:
-    """The first chance, less the mistakes, plus the luck, is the last chance."""
-
-    start: float
-    mistakes: float
-    luck: float
-    worst_move: int | None
-    """The costliest mistake, counted from 1."""
+class Mistake:
+    move: int
+    """Counted from 1."""
+    cost: float
+    played: str
+    better: str
 
     @property
     def words(self) -> str:
-        worst = f" The worst was move {self.worst_move}." if self.worst_move else ""
+        return f"{self.better}, not {self.played}"
+
+
+@dataclass(frozen=True)
+class Account:
+    """The first win probability, plus the luck, less the regret, is the last."""
+
+    start: float
+    luck: float
+    regret: float
+    end: float
+    mistakes: list[Mistake]
+    """The costliest first."""
+
+    @property
+    def words(self) -> str:
         return (
-            f"Best play wins this tableau {self.start:.1%} of the time. Mistakes cost "
-            f"{100 * self.mistakes:.1f} points of that chance.{worst} The draws "
-            f"{'added' if self.luck >= 0 else 'took'} {100 * abs(self.luck):.1f}."
+            f"Best play wins {self.start:.1%} from the deal. The draws "
+            f"{'added' if self.luck >= 0 else 'took'} {100 * abs(self.luck):.1f} points and "
+            f"mistakes took {100 * self.regret:.1f}, which left {self.end:.0%}."
         )
 
 
@@ -43,9 +57,18 @@ def odds_along(
     return [list(islice(odds, len(history))) for history in histories]
 
 
-def account_of(along: Sequence[Odds], actions: Sequence[int]) -> Account:
-    played = [odds.moves[action] for odds, action in zip(along[:-1], actions, strict=True)]
-    costs = [odds.win_probability - chance for odds, chance in zip(along[:-1], played, strict=True)]
-    luck = sum(odds.win_probability for odds in along[1:]) - sum(played)
-    worst = 1 + costs.index(max(costs)) if max(costs, default=0) > _NOTICEABLE else None
-    return Account(along[0].win_probability, sum(costs), luck, worst)
+def account_of(along: Sequence[Odds], game: Game) -> Account:
+    luck, costs = 0.0, []
+    for move, (before, action) in enumerate(zip(game.history(), game.actions, strict=False)):
+        values = along[move].moves
+        best = max(values, key=values.__getitem__)
+        labels = move_label(before, action), move_label(before, best)
+        costs.append(Mistake(move + 1, values[best] - values[action], *labels))
+        luck += along[move + 1].win_probability - values[action]
+    return Account(
+        start=along[0].win_probability,
+        luck=luck,
+        regret=sum(each.cost for each in costs),
+        end=along[-1].win_probability,
+        mistakes=sorted((m for m in costs if m.cost > _NOTICEABLE), key=lambda m: -m.cost),
+    )

@@ -15,11 +15,12 @@ from kabal.replay.frames import Replay
 from kabal.replay.views.page import page_of
 
 PAGE, GIF, RECORD = ".html", ".gif", ".json"
+Players = Mapping[str, tuple[Game, Agent | None]]
 
 
 def save_replay(
     path: str | os.PathLike[str],
-    players: Mapping[str, tuple[Game, Agent | None]],
+    players: Players,
     *,
     deal: int | None = None,
 ) -> None:
@@ -28,6 +29,12 @@ def save_replay(
     `players` maps a name to its game as played, and to the agent whose `explain` should comment
     on it, if any. `deal` is the number shown in the heading.
     """
+    replays = replays_of(players, deal)
+    check_destination(Path(path), len(replays))
+    write_replays(Path(path), replays)
+
+
+def replays_of(players: Players, deal: int | None) -> list[Replay]:
     if not isinstance(players, Mapping) or not all(
         isinstance(p, tuple | list) and len(p) == 2 for p in players.values()
     ):
@@ -38,8 +45,7 @@ def save_replay(
     ]
     if len({(game.rules, game.cards.tobytes()) for game, _ in players.values()}) != 1:
         raise InputError("a replay needs one or more games, all with the same rules and cards")
-    check_destination(Path(path), len(replays))
-    write_replays(Path(path), replays)
+    return replays
 
 
 def check_destination(path: Path, players: int) -> None:

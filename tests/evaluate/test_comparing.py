@@ -60,7 +60,8 @@ def test_runs_trained_alike_but_for_the_seed_group_themselves(tmp_path, monkeypa
     for name, (seed, steps) in runs.items():
         (tmp_path / name).mkdir()
         weights = {key: random.random(size, np.float32) for key, size in shape.tensors().items()}
-        save_weights(tmp_path / name, Trained(rules, shape, weights), {})
+        trained = Trained(rules, "win", "memory", shape, weights, np.zeros(1, np.float32))
+        save_weights(tmp_path / name, trained, {})
         write_run(tmp_path / name, rules, settings_for(rules, seed=seed, steps=steps))
     report = compare({"all": evaluate(rules, list(runs), "1-5")})
     assert report["groups"]["seed-*"]["agents"] == ["seed-0", "seed-1"]
@@ -90,3 +91,29 @@ def test_results_that_do_not_pair_are_refused(other, cause):
 def test_a_game_is_its_rules_and_not_its_name():
     report = compare({"a": greedy(), "b": greedy(game="golf", kings="wrap")})
     assert report["pairs"][0]["difference"] == 0
+
+
+def test_scores_are_paired_by_deal_and_the_solver_has_none():
+    result = evaluate("putt-putt", ["greedy", "random", "solver"], "1-30")
+    ours, theirs, _ = result.rows()["score"].reshape(3, -1)
+    tested, *with_the_solver = (pair["score"] for pair in compare({"a": result})["pairs"])
+    assert tested["difference"] == pytest.approx((ours - theirs).mean())
+    assert tested["interval"] == pytest.approx(stats.ttest_rel(ours, theirs).confidence_interval())
+    assert with_the_solver == [None, None]
+
+
+def test_each_seed_can_be_paired_too():
+    results = {"run0": greedy(), "run1": greedy(seed=1), "base": greedy(seed=2)}
+    pairs = compare(results, {"runs": "run*"}, each_seed=True)["pairs"]
+    assert [sorted(p[side].split(":")[0] for side in ("first", "second")) for p in pairs] == [
+        ["run0", "run1"],
+        ["base", "run0"],
+        ["base", "run1"],
+        ["base", "runs"],
+    ]
+
+
+def test_seeds_that_tie_exactly_give_no_test():
+    results = {"run0": greedy(), "run1": greedy(), "base": greedy(seed=2)}
+    (pair,) = compare(results, {"runs": "run*"})["pairs"]
+    assert (pair["interval"], pair["p_value"]) == (None, None)

@@ -4,7 +4,7 @@ from kabal.agents.loading import agent_for
 from kabal.games.catalogue import rules_for
 from kabal.games.game import Game
 from kabal.games.record import Record
-from kabal.replay.sources import played
+from kabal.replay.sources import PlayOptions, played
 
 GOLF = rules_for("golf")
 WINNABLE, HOPELESS = 4, 1
@@ -13,7 +13,7 @@ WINNABLE, HOPELESS = 4, 1
 
 def replay_of(name, rules=GOLF, deal=WINNABLE):
     agent = None if name == "solver" else agent_for(name, rules)
-    return played(name, agent, Record(Game(rules, deal), deal=deal), seed=0)
+    return played(name, agent, Record(Game(rules, deal), deal=deal), PlayOptions())
 
 
 class Evenhanded:

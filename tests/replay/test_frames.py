@@ -20,8 +20,8 @@ def test_a_frame_lists_the_legal_moves_with_what_the_agent_thinks_of_them():
     frame = Replay(OPENING, Evenhanded()).frames[1]
     assert [(choice.words, choice.chosen) for choice in frame.choices] == [
         ("draw", False),
-        ("play 5H", False),
-        ("play 3C", True),
+        ("play 5♥", False),
+        ("play 3♣", True),
     ]
     assert [choice.probability for choice in frame.choices] == pytest.approx([1 / 3] * 3)
     assert (frame.estimate, frame.score) == (0.25, 34)

@@ -4,6 +4,7 @@ from kabal.games.catalogue import rules_for
 from kabal.games.game import Game
 from kabal.replay import hindsight
 from kabal.replay.hindsight import hindsight_of
+from kabal.replay.views.terminal import Viewer
 from kabal.solvers.solution import Budget, Solution
 from kabal.solvers.solve import solve
 from tests.replay.games import GOLF, HOPELESS, WINNABLE, replay_of
@@ -24,7 +25,7 @@ def test_the_marked_move_is_the_first_after_which_there_is_no_win(name):
 
 def test_it_names_the_losing_move_and_a_better_one():
     assert replay_of("greedy").hindsight.words == (
-        "After move 2 (play 3C) no win is left. The solver would play 5H instead."
+        "After move 2 (play 3♣) no win is left. The solver would play 5♥ instead."
     )
 
 
@@ -54,4 +55,8 @@ def test_an_undecided_position_is_not_called_a_proved_loss(monkeypatch):
         return solution if solution.verdict == "win" else Solution("undecided", (), 0)
 
     monkeypatch.setattr(hindsight, "solve", cannot_prove_a_loss)
-    assert "finds no win within its budget" in replay_of("greedy").hindsight.words
+    replay = replay_of("greedy")
+    assert "finds no win within its budget" in replay.hindsight.words
+    shown = Viewer([replay], move=1).column(replay, colour=False)
+    assert "this move may lose" in shown
+    assert "loses" not in shown

@@ -12,26 +12,27 @@ DRAW, PLAY = 0, 1
 
 
 def along(cards, actions):
-    (odds,) = odds_along([Game(SMALL, parse_cards(cards), actions)])
-    return [each.win_probability for each in odds], account_of(odds, actions)
+    game = Game(SMALL, parse_cards(cards), actions)
+    (odds,) = odds_along([game])
+    return [each.win_probability for each in odds], account_of(odds, game)
 
 
 def test_drawing_past_a_sure_win_is_a_mistake_and_not_bad_luck():
     chances, account = along("6C 5C 4D 9H KH", [DRAW, DRAW])
     assert chances == pytest.approx([1, 0, 0])
-    assert (account.mistakes, account.luck) == pytest.approx((1, 0))
-    assert account.worst_move == 1
+    assert (account.regret, account.luck) == pytest.approx((1, 0))
+    assert [(m.move, m.words) for m in account.mistakes] == [(1, "play 5♣, not draw")]
 
 
 def test_cards_in_the_wrong_order_are_bad_luck_and_not_a_mistake():
     # 5C needs the six, and the nine under it needs the eight after that.
     chances, account = along("9C 5C KD 8H 6H", [DRAW, DRAW, PLAY])
     assert chances == pytest.approx([0.5, 0, 0, 0])
-    assert (account.mistakes, account.luck) == pytest.approx((0, -0.5))
-    assert "Mistakes cost 0.0 points of that chance. The draws took 50.0" in account.words
+    assert (account.regret, account.luck) == pytest.approx((0, -0.5))
+    assert "draws took 50.0 points and mistakes took 0.0, which left 0%" in account.words
 
 
 def test_cards_in_the_right_order_are_good_luck():
     chances, account = along("9C 5C KD 6H 8H", [DRAW, PLAY, DRAW, PLAY])
     assert chances == pytest.approx([0.5, 1, 1, 1, 1])
-    assert (account.mistakes, account.luck) == pytest.approx((0, 0.5))
+    assert (account.regret, account.luck) == pytest.approx((0, 0.5))

@@ -10,7 +10,7 @@ from tests.replay.games import GOLF
 def test_the_suffix_picks_the_kind_of_file(tmp_path):
     for name in ("a.html", "a.GIF", "new/a.json"):
         save_replay(tmp_path / name, {"mine": (Game(GOLF, 4, [2]), None)}, deal=4)
-    assert "<h1>golf, deal 4</h1>" in (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert "<h1>Golf, deal 4</h1>" in (tmp_path / "a.html").read_text(encoding="utf-8")
     assert (tmp_path / "a.GIF").read_bytes().startswith(b"GIF89a")
     assert read_record(tmp_path / "new/a.json").game.actions == [2]
 

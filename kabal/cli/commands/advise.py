@@ -24,7 +24,8 @@ from kabal.cli.searching import (
     size_in_bytes,
     stoppable,
 )
-from kabal.cli.tables import percent, print_note, print_table, wrapped_moves
+from kabal.cli.tables import print_note, print_table, wrapped_moves
+from kabal.evaluate.reports.standings import percent
 from kabal.games.game import Game
 from kabal.play.advice import Report, advice
 from kabal.render.scene import scene_of

@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from kabal.cli.console import err, out
-from kabal.cli.options import JsonOption
-from kabal.cli.tables import percent, print_note, print_table, span
-from kabal.core.errors import InputError
+from kabal.cli.options import GroupOption, JsonOption, group_patterns
+from kabal.cli.tables import print_note, print_table
 from kabal.evaluate import comparing
 from kabal.evaluate.comparing import Report
+from kabal.evaluate.reports.standings import NONE, percent, points, span
 from kabal.evaluate.saved.reading import load_result
 from kabal.games.catalogue import rules_from_json, title
 
@@ -22,24 +22,16 @@ def compare(
     folders: Annotated[
         list[Path], typer.Argument(metavar="DIR...", help="Saved by `kabal evaluate --out`.")
     ],
-    group: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME=PATTERN",
-            help="Take the agents that match as training seeds of one method. Repeatable.",
-        ),
-    ] = None,
+    group: GroupOption = None,
+    each_seed: Annotated[
+        bool, typer.Option("--each-seed", help="Also pair a group's seeds one by one.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Compare saved results, paired by deal."""
-    patterns = {}
-    for text in group or []:
-        name, _, pattern = text.partition("=")
-        if not name or not pattern:
-            raise InputError(f"--group takes NAME=PATTERN, such as 'wide=wide:*', not {text!r}")
-        patterns[name] = pattern
+    patterns = group_patterns(group)
     results = {str(folder): load_result(folder) for folder in folders}
-    report = comparing.compare(results, patterns)
+    report = comparing.compare(results, patterns, each_seed)
     if any(len(result.spec.deals) != report["deals"] for result in results.values()):
         err.print(f"Comparing only the {report['deals']:,} deals that all the results share.")
     if as_json:
@@ -66,30 +58,39 @@ def _print_report(report: Report) -> None:
             f"{name}: a t interval over {len(group['agents'])} training seeds, "
             f"whose standard deviation is {100 * group['deviation']:.2f} points."
         )
-    if report["pairs"]:
+    wins = [_difference(pair, pair, "win rate,\npoints", 100) for pair in report["pairs"]]
+    scores = [_difference(p, p["score"], "score", 1) for p in report["pairs"] if p["score"]]
+    for table in filter(None, (wins, scores)):
         out.print()
-        print_table([_difference(pair) for pair in report["pairs"]], labels=2)
+        print_table(table, labels=2)
+    if scores and report["rules"]["scoring"] == "golf":
+        print_note("A lower score is better.")
 
 
 def _rate(name: str, row: Report) -> dict[str, str]:
     interval = span(row["interval"] and (max(row["interval"][0], 0), min(row["interval"][1], 1)))
-    return {"agent": name, "win rate": percent(row["win_rate"]), "95% interval": interval}
+    low, high = row["score_interval"] or (0, 0)
+    return {
+        "agent": name,
+        "win rate": percent(row["win_rate"]),
+        "95% interval": interval,
+        "score": points(row["score"]) + f" ± {points((high - low) / 2)}" * (high > low),
+    }
 
 
-def _difference(pair: Report) -> dict[str, str]:
-    test = pair["test"]
-    if "only_first" in pair:
-        test += f" {pair['only_first']:,}:{pair['only_second']:,}"
+def _difference(pair: Report, tested: Report, heading: str, scale: int) -> dict[str, str]:
+    test = tested["test"]
+    if "only_first" in tested:
+        test += f" {tested['only_first']:,}:{tested['only_second']:,}"
     row = {
         "agent": pair["first"],
         "against": pair["second"],
-        "points": f"{100 * pair['difference']:+.2f}",
+        heading: points(scale * tested["difference"], "+"),
     }
-    if pair["p_value"] is None:
-        return row | {"95% interval": "–", "p": "–", "test": "none: no spread"}
-    low, high = pair["interval"]
+    if tested["p_value"] is None:
+        return row | {"95% interval": NONE, "p": NONE, "test": "none: no spread"}
     return row | {
-        "95% interval": f"{100 * low:+.2f} to {100 * high:+.2f}",
-        "p": f"<{_LEAST_P}" if pair["p_value"] < _LEAST_P else f"{pair['p_value']:.4f}",
+        "95% interval": " to ".join(points(scale * end, "+") for end in tested["interval"]),
+        "p": f"<{_LEAST_P}" if tested["p_value"] < _LEAST_P else f"{tested['p_value']:.4f}",
         "test": test,
     }

@@ -36,9 +36,10 @@ from kabal.cli.searching import (
     size_in_bytes,
     stoppable,
 )
-from kabal.cli.tables import percent, print_note, print_table, span
+from kabal.cli.tables import print_note, print_table
 from kabal.evaluate.regrets import measuring
 from kabal.evaluate.regrets.summary import AgentRegret, Regret
+from kabal.evaluate.reports.standings import percent, span
 from kabal.games.engine.views import MEMORY
 
 

@@ -18,9 +18,10 @@ from kabal.cli.options import (
     chosen_rules,
 )
 from kabal.cli.searching import NodesOption, chosen_budget, progress, size_in_bytes, stoppable
-from kabal.cli.tables import percent, span, wrapped_moves
+from kabal.cli.tables import wrapped_moves
 from kabal.core.errors import InputError
 from kabal.deals.sets import deal_set
+from kabal.evaluate.reports.standings import percent, span
 from kabal.evaluate.solving import Report, fair_optima, verdicts
 from kabal.evaluate.spec import EvaluationSpec
 from kabal.evaluate.statistics import t_interval, wilson

@@ -20,8 +20,9 @@ from kabal.cli.options import (
     named_values,
 )
 from kabal.cli.searching import policies_print_aside, progress, stoppable
-from kabal.cli.tables import percent, print_table
+from kabal.cli.tables import print_table
 from kabal.core.errors import InputError
+from kabal.evaluate.reports.standings import percent
 from kabal.games.catalogue import game_name
 from kabal.games.engine.views import MEMORY
 from kabal.games.rules import Rules

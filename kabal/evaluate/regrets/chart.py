@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from kabal.evaluate.regrets.summary import Regret
-from kabal.evaluate.saved.chart import as_png, shortened
+from kabal.evaluate.saved.chart import saved_as, shortened
 
 
 def chart(found: Regret) -> bytes:
@@ -31,4 +31,4 @@ def chart(found: Regret) -> bytes:
     for text in legend.get_texts():
         text.set_parse_math(False)
     figure.suptitle(found.heading, x=0.01, ha="left")
-    return as_png(figure)
+    return saved_as(figure, "png")

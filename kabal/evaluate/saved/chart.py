@@ -40,16 +40,16 @@ def chart(result: Result) -> bytes:
     axes.set_title(result.spec.heading, loc="left", wrap=True)
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(axis="y", length=0)
-    return as_png(figure)
+    return saved_as(figure, "png")
 
 
 def shortened(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else "…" + name[-_LONGEST_NAME:]
 
 
-def as_png(figure: Figure) -> bytes:
+def saved_as(figure: Figure, kind: str, **metadata: str) -> bytes:
     picture = BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # a name in a script that the font lacks
-        figure.savefig(picture, format="png")
+        figure.savefig(picture, format=kind.lower(), metadata=metadata)
     return picture.getvalue()

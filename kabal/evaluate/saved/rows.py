@@ -19,10 +19,14 @@ _READ_AT_ONCE = 4096
 _SPELT = np.array([f" {action}" for action in range(255)] + [""], "S4")
 
 
+def no_formula(name: str) -> str:
+    """A spreadsheet takes a cell that opens with ' for text."""
+    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@", "'")) else name
+
+
 def first_cell(name: str) -> bytes:
-    """How an agent's rows begin. A spreadsheet takes a cell that opens with ' for text."""
-    if name.lstrip().startswith(("=", "+", "-", "@", "'")):
-        name = f"'{name}"
+    """How an agent's rows begin."""
+    name = no_formula(name)
     if re.search(r"[^\w./:'-]", name):
         name = '"' + name.replace('"', '""') + '"'
     return f"{name},".encode()

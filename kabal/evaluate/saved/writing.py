@@ -45,7 +45,7 @@ _SPEC_WORDS = {
 
 
 class Folder:
-    """An evaluation's folder, which the caller has locked."""
+    """An evaluation's folder. Making one only checks it; lock it before `open`."""
 
     def __init__(
         self, path: Path, spec: EvaluationSpec, players: list[Player], overwrite: bool
@@ -53,8 +53,12 @@ class Folder:
         self.path, self.spec = path, spec
         refuse_foreign(path, [SUMMARY, UNFINISHED, GAMES, CHART, *[DEALS] * spec.deals.listed])
         summary, unfinished = self._read(SUMMARY, overwrite), self._read(UNFINISHED, overwrite)
-        if summary is None and unfinished is None:
-            self._start_afresh(overwrite)
+        self._afresh = summary is None and unfinished is None
+        if self._afresh and not overwrite and path.is_dir() and contents(path):
+            raise InputError(
+                f"{path} holds other files; choose another folder, "
+                "or pass --overwrite to save beside them"
+            )
         done, begun = summary or {}, unfinished or {}
         held = len(done)
         for player in players:
@@ -64,8 +68,15 @@ class Folder:
             for name, entry in done.items():
                 self.finished[name] = read_totals(path / GAMES, name, entry, spec, spec.games)
         self.begun = {name: entry for name, entry in begun.items() if name not in done}
+        self._drops_agents = len(done) < held
+
+    def open(self) -> None:
+        path, spec = self.path, self.spec
+        if self._afresh and own_files(path):
+            aside = set_aside(path)
+            warnings.warn(f"the evaluation that was in {path} is now in {aside}", stacklevel=2)
         self._save_progress()
-        if summary is not None and len(done) < held:
+        if self._drops_agents:
             self._save_summary(Result(spec, self.finished))
         if spec.deals.listed and not (path / DEALS).exists():
             lines = (card_names(deal) for cards in spec.deals.in_blocks() for deal in cards)
@@ -163,16 +174,6 @@ class Folder:
             raise InputError(
                 f"{error}; choose another folder, or pass --overwrite to set it aside"
             ) from error
-
-    def _start_afresh(self, overwrite: bool) -> None:
-        if contents(self.path) and not overwrite:
-            raise InputError(
-                f"{self.path} holds other files; choose another folder, "
-                "or pass --overwrite to save beside them"
-            )
-        if own_files(self.path):
-            aside = set_aside(self.path)
-            warnings.warn(f"the evaluation that was in {self.path} is now in {aside}", stacklevel=2)
 
     def _check_settings(self, player: Player, done: dict, begun: dict, overwrite: bool) -> None:
         for saved in (done, begun):

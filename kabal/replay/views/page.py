@@ -50,17 +50,25 @@ def _printed(card: int) -> dict[str, Any]:
 
 
 def _player(replay: Replay) -> dict[str, Any]:
-    hindsight = replay.hindsight
+    hindsight, account = replay.hindsight, replay.account
     return {
         "name": replay.label,
         "outcome": replay.outcome,
         "won": replay.record.game.won,
         "frames": _frames(replay.frames),
-        "account": replay.account,
+        "account": account
+        and {
+            "words": account.words,
+            "mistakes": [
+                _known(move=each.move, cost=each.cost, words=each.words)
+                for each in account.mistakes
+            ],
+        },
         "hindsight": hindsight
         and {
             "words": hindsight.words,
             "lostAt": hindsight.lost_at,
+            "proved": hindsight.proved,
             "parted": hindsight.parted,
             "frames": _frames(replay.winning_frames),
         },

@@ -17,6 +17,8 @@ from kabal.replay.frames import Choice, Frame, Replay
 from kabal.replay.views.screen import is_plain, terminal
 
 _HELP = "→ ← step · ↑ ↓ ten · g G start, end · l where lost · w winning line · q quit"
+_LOSES = "In hindsight, this is the move that loses the game."
+_MAY_LOSE = "In hindsight, this move may lose: after it the solver runs out of budget."
 _GAP = 2  # characters between two players
 _FAR = 10**6
 _ARROWS = {"C": 1, "D": -1, "B": 10, "A": -10, "H": -_FAR, "F": _FAR, "1~": -_FAR, "4~": _FAR}
@@ -37,6 +39,8 @@ class Viewer:
     move: int = 0
     following: bool = False
     """Whether the games that have a winning line show it in place of what was played."""
+    turn: int = 0
+    """The losing move that was last gone to."""
     leftmost: int = 0
     """The first player on a screen too narrow for all of them."""
 
@@ -49,6 +53,11 @@ class Viewer:
     def last(self) -> int:
         return max(len(self.frames(replay)) for replay in self.replays) - 1
 
+    @property
+    def counter(self) -> str:
+        """Names the move that is played next, as hindsight and the mistakes do."""
+        return f"before move {self.move + 1} of {self.last}" if self.move < self.last else "the end"
+
     @cached_property
     def width(self) -> int:
         """The characters that one player's table needs."""
@@ -59,10 +68,10 @@ class Viewer:
         turns = sorted(r.hindsight.parted for r in self.replays if r.hindsight and r.hindsight.win)
         if key == "l" and turns:
             self.following = False
-            self.move = next((turn for turn in turns if turn > self.move), turns[0])
+            self.move = self.turn = next((turn for turn in turns if turn > self.move), turns[0])
         elif key == "w" and turns:
             self.following = not self.following
-            self.move = self.move if self.move in turns else turns[0]
+            self.move = self.turn = self.move if self.move in turns else self.turn or turns[0]
         elif key == "\t":
             self.leftmost = (self.leftmost + 1) % len(self.replays)
         self.move = max(0, min(self.last, self.move + _STEPS.get(key, 0)))
@@ -82,7 +91,7 @@ class Viewer:
         if frame.choices:
             lines.append("moves: " + ", ".join(map(_choice_words, frame.choices)))
         if hindsight and frames is replay.frames and hindsight.lost_at == move + 1:
-            lines.append("In hindsight, this is the move that loses the game.")
+            lines.append(_LOSES if hindsight.proved else _MAY_LOSE)
         return "\n".join(lines)
 
 
@@ -117,7 +126,7 @@ def _step_by_key(viewer: Viewer, console: Console) -> bool:
                 return key != "\x03"
             viewer.press(key)
             notes = [line for r in viewer.replays for line in _summary(r)]
-            heading = f"{viewer.replays[0].heading}: move {viewer.move} of {viewer.last}"
+            heading = f"{viewer.replays[0].heading}: {viewer.counter}"
             if _across(viewer, console.width) < len(viewer.replays):
                 heading += " (tab shows the next player)"
             screen = Group(
@@ -170,4 +179,6 @@ def _summary(replay: Replay) -> Iterator[str]:
     if replay.hindsight:
         yield f"  Hindsight: {replay.hindsight.words}"
     if replay.account:
-        yield f"  {replay.account}"
+        yield f"  {replay.account.words}"
+        for mistake in replay.account.mistakes:
+            yield f"    move {mistake.move} cost {100 * mistake.cost:.1f}: {mistake.words}"

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from kabal import load_agent
 from kabal.agents.baselines import Greedy
 from kabal.agents.calling import choose, play_game
 from kabal.agents.planners.golf.planner import GolfPlanner
@@ -111,5 +112,5 @@ def test_even_a_small_budget_scores_better_than_greedy(game):
 
 
 def test_a_budget_of_nothing_is_refused():
-    with pytest.raises(InputError, match="at least 1 node"):
-        GolfPlanner(rules_for("golf"), 0)
+    with pytest.raises(InputError, match="nodes of planner"):
+        load_agent("planner", "golf", nodes=0)

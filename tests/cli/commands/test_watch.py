@@ -26,7 +26,7 @@ def test_a_pipe_gets_every_move_plainly_and_then_where_it_was_lost(kabal):
     assert ran.code == 0
     assert "\x1b" not in ran.out
     assert ran.out.count("\nmove ") == 48
-    assert "Hindsight: After move 2 (play 3C) no win is left" in ran.out
+    assert "Hindsight: After move 2 (play 3♣) no win is left" in ran.out
 
 
 def test_nodes_limits_the_search_for_the_losing_move(kabal):

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from IPython.core.formatters import DisplayFormatter
 from playwright.sync_api import expect
 
 from kabal.games.cards import card_name
@@ -8,10 +9,9 @@ from kabal.games.catalogue import GAMES, rules_for
 from kabal.games.game import Game
 from kabal.games.layouts import LAYOUTS
 from kabal.games.record import Record
-from kabal.replay import frames
+from kabal.replay import frames, show_replay
 from kabal.replay.frames import Replay
 from kabal.replay.views.page import page_of
-from kabal.solvers.fair.optimum import Odds
 from tests.replay.games import GOLF, WINNABLE, Evenhanded, replay_of
 
 # The cards whose rank is covered by another, and whatever sticks out of the felt or the window.
@@ -48,10 +48,17 @@ def names(cards):
     return sorted(card_name(card).replace("T", "10") for card in cards if card)
 
 
+def with_odds(scale=1.0):
+    """Two moves, of which the second is a mistake."""
+    values = [{0: 0.1, 2: 0.5}, {0: 0.3, 3: 0.5, 4: 0.2}, dict.fromkeys(range(8), 0.4)]
+    scaled = [{action: scale * value for action, value in each.items()} for each in values]
+    return Replay(Record(Game(GOLF, WINNABLE, [2, 0]), action_values=scaled))
+
+
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
-    return page.inner_text("#counter")
+    return "{} / {}".format(*page.locator("#scrub").evaluate("bar => [bar.value, bar.max]"))
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -86,7 +93,7 @@ def test_keys_buttons_and_the_scrubber_move_through_the_game(opened):
     assert press(page, "Home") == "0 / 47"
     for button, counter in [("end", 47), ("back", 46), ("start", 0), ("forward", 1)]:
         page.click(f"#{button}")
-        assert page.inner_text("#counter") == f"{counter} / 47"
+        assert press(page) == f"{counter} / 47"
     page.fill("#scrub", "20")
     assert press(page, "ArrowRight") == "21 / 47"
 
@@ -95,8 +102,7 @@ def test_space_plays_and_pauses_at_the_chosen_speed(opened):
     page = opened(replay_of("greedy"))
     page.clock.install(time=0)
     page.clock.pause_at(1000)
-    page.click("#forward")  # space must not also click the button that has the focus
-    assert press(page, "Space") == "2 / 47"
+    assert press(page, "ArrowRight", "Space") == "2 / 47"
     page.clock.run_for(1600)
     assert press(page, "+", "+") == "4 / 47"
     page.clock.run_for(1600)
@@ -142,14 +148,12 @@ def test_the_winning_line_is_labelled_hindsight_and_ends_in_a_win(opened):
 
 
 def test_the_chart_tells_a_mistake_from_luck(opened):
-    odds = [
-        Odds(0.5, {0: 0.1, 2: 0.5}),
-        Odds(0.5, {0: 0.3, 3: 0.5, 4: 0.2}),
-        Odds(0.4, dict.fromkeys(range(8), 0.4)),
-    ]
-    page = opened(Replay(Record(Game(GOLF, WINNABLE, [2, 0])), odds=odds))
+    page = opened(with_odds())
     assert [page.locator(f".chart .{kind}").count() for kind in ("mistake", "luck")] == [1, 1]
-    assert "The worst was move 2. The draws added 10.0" in page.inner_text(".account")
+    assert page.inner_text(".account") == (
+        "Best play wins 50.0% from the deal. The draws added 10.0 points and mistakes took 20.0, "
+        "which left 40%."
+    )
     page.click(".chart")
     assert page.locator(".moves .odds").all_inner_texts() == [
         "wins 30.0%",
@@ -177,3 +181,99 @@ def test_an_agents_name_is_only_ever_text(opened, name):
     page = opened(Replay(Record(Game(GOLF, WINNABLE, [2]), name)))
     assert page.text_content("h2") == name
     assert page.locator("h2 *").count() == 0
+
+
+def test_an_unproved_loss_is_hedged(opened, monkeypatch):
+    found = replace(replay_of("greedy").hindsight, proved=False)
+    monkeypatch.setattr(frames, "hindsight_of", lambda *_: found)
+    page = opened(replay_of("greedy"))
+    press(page, "l")
+    assert page.inner_text(".banner") == "Hindsight: move 2, played next, may lose"
+
+
+def test_a_mistake_is_listed_with_its_cost_and_leads_to_its_move(opened):
+    page = opened(with_odds())
+    button = page.locator(".mistakes button")
+    assert button.inner_text().split("\n") == ["Move 2", "play 5♥, not draw", "−20.0"]
+    assert page.locator(".chart circle").bounding_box()["height"] > 5
+    button.click()
+    assert page.inner_text("#counter") == "move 2 / 2"
+    assert page.inner_text(".moves .chosen .words") == "draw"
+
+
+def test_all_the_charts_have_one_scale(opened):
+    page = opened(with_odds(0.3), with_odds(2))
+    assert page.locator(".chart text").all_text_contents() == ["0%", "50%", "100%"] * 2
+
+
+@pytest.mark.parametrize("reveal", [False, True])
+def test_no_table_jumps_on_a_phone(opened, reveal):
+    rules = rules_for("golf", reveal=reveal)
+    replays = (replay_of(name, rules) for name in ("greedy", "random", "solver"))
+    page = opened(*(replace(replay, agent=Evenhanded()) for replay in replays))
+    page.set_viewport_size({"width": 390, "height": 844})
+    places = page.evaluate(
+        """() => Array.from({ length: 50 }, () => {
+          document.getElementById('forward').click();
+          const tables = [...document.querySelectorAll('.table')];
+          return tables.map(table => table.getBoundingClientRect().y).join();
+        })"""
+    )
+    assert len(set(places)) == 1
+
+
+def test_the_move_played_is_in_view_however_long_the_list(opened):
+    game = Game("giza", 1)
+    while not game.over:
+        game.step(game.legal_actions()[-1])
+    page = opened(Replay(Record(game), Evenhanded()))
+    page.set_viewport_size({"width": 1280, "height": 800})
+    assert page.locator(".moves li").count() > 5
+    for _ in game.actions:
+        expect(page.locator(".moves .chosen")).to_be_in_viewport(ratio=0.95)
+        press(page, "ArrowRight")
+
+
+def test_l_reaches_each_player_who_loses_at_one_move_and_w_acts_on_that_player(opened):
+    page = opened(replay_of("greedy"), replay_of("greedy"))
+
+    def following():
+        return page.locator(".seat").evaluate_all("all => all.map(s => s.matches('.following'))")
+
+    press(page, "l", "l", "ArrowRight", "w")
+    assert following() == [False, True]
+    press(page, "l", "w")
+    assert following() == [True, True]
+    press(page, "w")
+    assert following() == [False, True]
+
+
+def test_space_presses_the_button_in_focus(opened):
+    page = opened(replay_of("greedy"))
+    page.focus(".hindsight .go")
+    assert press(page, "Space") == "1 / 47"
+    assert page.get_attribute("#play", "aria-pressed") == "false"
+
+
+def test_no_card_stays_on_top_after_a_burst_of_keys(opened):
+    page = opened(replay_of("greedy"), motion="no-preference")
+    page.evaluate(
+        """() => {
+          for (const key of ['End', 'Home']) document.onkeydown(new KeyboardEvent('keydown', {key}))
+        }"""
+    )
+    expect(page.locator(".card.moving")).to_have_count(0)
+
+
+def test_the_heading_spells_the_games_name(opened, no_hindsight):
+    page = opened(Replay(Record(Game("tuts-tomb", 2), deal=2)))
+    assert page.inner_text("h1") == "Tut's Tomb, deal 2"
+
+
+def test_a_replay_plays_inside_a_notebooks_page(tab):
+    replay = show_replay({'"></iframe>': (replay_of("greedy").record.game, None)}, deal=4)
+    tab.set_content(DisplayFormatter().format(replay)[0]["text/html"])
+    inside = tab.frame_locator("iframe")
+    inside.locator("#forward").click()
+    expect(inside.locator("#counter")).to_have_text("move 2 / 47")
+    expect(inside.locator("h2")).to_have_text('"></iframe>')

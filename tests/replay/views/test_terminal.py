@@ -44,9 +44,9 @@ def test_the_winning_line_is_followed_from_just_before_the_losing_move():
     replay = replay_of("greedy")
     viewer = Viewer([replay])
     viewer.press("l")
-    assert "[play 3C]\nIn hindsight, this is the move that loses" in viewer.column(replay, False)
+    assert "[play 3♣]\nIn hindsight, this is the move that loses" in viewer.column(replay, False)
     viewer.press("w")
-    assert "[play 5H]" in viewer.column(replay, False)
+    assert "[play 5♥]" in viewer.column(replay, False)
     viewer.press(END)
     assert "winning line (hindsight)" in viewer.column(replay, False)
     assert "· won ·" in viewer.column(replay, False)
@@ -55,8 +55,8 @@ def test_the_winning_line_is_followed_from_just_before_the_losing_move():
 def test_a_terminal_gets_colour_and_every_key_of_a_fast_typist(watched):
     sent = watched(RIGHT * 3, "q")
     assert "48;5;" in sent
-    assert "move 3 of 47" in sent
-    assert "move 4 of 47" not in sent
+    assert "before move 4 of 47" in sent
+    assert "before move 5" not in sent
 
 
 def test_tab_brings_up_a_player_for_whom_there_is_no_room(watched, monkeypatch):

@@ -112,8 +112,9 @@ def test_the_shipped_optima_are_complete_and_match_the_reference():
     optima = [known_optimum(GOLF, deal) for deal in range(1, 201)]
     assert all(0 <= optimum <= 1 for optimum in optima)
     assert optima[:12] == pytest.approx(REFERENCE, abs=1e-5)
-    assert known_optimum(GOLF, 201) is None
-    assert known_optimum(rules_for("putt-putt"), 2) is None
+    for game, deals in {"golf": 1100, "golf-strict": 500, "putt-putt": 100}.items():
+        assert None not in [known_optimum(rules_for(game), deal + 1) for deal in range(deals)]
+        assert known_optimum(rules_for(game), deals + 1) is None
 
 
 def test_it_refuses_what_an_address_space_limit_cannot_hold():

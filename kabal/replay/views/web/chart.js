@@ -3,12 +3,16 @@
 const PLOT = { left: 28, right: 298, top: 5, bottom: 95 };
 const NOTICEABLE = 0.0005;
 
+// All the players' charts have one scale, so that they can be compared by eye.
+const HIGHEST = Math.max(
+  ...replay.players.flatMap(({ frames }) => frames.flatMap((frame) => [frame.estimate ?? 0, frame.odds ?? 0])),
+);
+const CEILING = [0.1, 0.2, 0.5, 1].find((ceiling) => HIGHEST <= ceiling) ?? 1;
+
 class Chart {
-  constructor(svg, frames, seek) {
+  constructor(svg, frames, mistakes, seek) {
     this.moves = Math.max(1, frames.length - 1);
-    const highest = Math.max(...frames.flatMap((frame) => [frame.estimate ?? 0, frame.odds ?? 0]));
-    this.ceiling = [0.1, 0.2, 0.5, 1].find((ceiling) => highest <= ceiling) ?? 1;
-    const grid = [0, this.ceiling / 2, this.ceiling].map(
+    const grid = [0, CEILING / 2, CEILING].map(
       (chance) => `<path class="grid" d="M${this.point(0, chance)}H${PLOT.right}"/>
         <text x="${PLOT.left - 4}" y="${this.y(chance)}">${percent(chance)}</text>`,
     );
@@ -19,6 +23,7 @@ class Chart {
       ...grid,
       estimates.length ? this.line("estimate", estimates) : "",
       ...(frames[0].odds === undefined ? [] : this.oddsLines(frames)),
+      ...mistakes.map(({ move }) => this.dot(move - 1, frames[move - 1].odds)),
       '<path class="cursor"/>',
     ].join("");
     this.cursor = svg.lastChild;
@@ -45,8 +50,13 @@ class Chart {
     return `<path class="${kind}" d="M${points.join("L")}"/>`;
   }
 
+  /** A small mistake's drop is too short to see. */
+  dot(move, chance) {
+    return `<circle r="3" transform="translate(${this.point(move, chance)})"/>`;
+  }
+
   y(chance) {
-    return PLOT.bottom + (chance / this.ceiling) * (PLOT.top - PLOT.bottom);
+    return PLOT.bottom + (chance / CEILING) * (PLOT.top - PLOT.bottom);
   }
 
   point(move, chance) {

@@ -7,6 +7,7 @@ const byId = (id) => document.getElementById(id);
 const seats = replay.players.map((player) => new Seat(player, pauseAt));
 let move = 0;
 let timer = null;
+let picked = null; // the seat that W acts on: the last that L or a click went to
 
 function lastMove() {
   return Math.max(...seats.map((seat) => seat.frames.length - 1));
@@ -18,7 +19,7 @@ function show(wanted) {
   document.body.style.setProperty("--slide", `${SLIDE_MS / Math.max(1, byId("speed").value)}ms`);
   for (const seat of seats) seat.show(move);
   Object.assign(byId("scrub"), { max: last, value: move });
-  byId("counter").textContent = `${move} / ${last}`;
+  byId("counter").textContent = move < last ? `move ${move + 1} / ${last}` : "end"; // the one played next
   const marks = seats.filter((seat) => seat.lostAt !== null).map((seat) => {
     const flag = make("i", "");
     flag.style.left = percent(seat.parted / last, 2);
@@ -38,7 +39,9 @@ function tick() {
   if (move === lastMove()) setPlaying(false);
 }
 
-function pauseAt(wanted) {
+function pauseAt(wanted, seat = picked) {
+  picked = seat;
+  for (const each of seats) each.element.classList.toggle("picked", each === picked);
   setPlaying(false);
   show(wanted);
 }
@@ -60,13 +63,16 @@ function losers() {
 }
 
 function goToLoss() {
-  const seat = losers().find((loser) => loser.parted > move) ?? losers()[0];
+  const all = losers();
+  const atLoss = all.includes(picked) && picked.parted === move;
+  const seat = (atLoss ? all[all.indexOf(picked) + 1] : all.find((loser) => loser.parted >= move)) ?? all[0];
   seat?.leaveLine(seat.parted);
+  seat?.part(".nameplate").scrollIntoView({ block: "nearest" });
 }
 
 function toggleWinningLine() {
   const here = losers().find((loser) => loser.parted === move);
-  (losers().find((loser) => loser.following) ?? here ?? losers()[0])?.toggleLine();
+  (picked?.winning ? picked : (here ?? losers()[0]))?.toggleLine();
 }
 
 const BUTTONS = {
@@ -96,12 +102,9 @@ byId("speed").onchange = () => changeSpeed(0);
 document.onkeydown = (event) => {
   const action = KEYS[event.key.toLowerCase()];
   if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === " " && event.target.matches("button, select")) return; // it presses that control
   event.preventDefault();
   action();
-};
-// Space plays and pauses everywhere; on release, it would also click the button in focus.
-document.onkeyup = (event) => {
-  if (event.key === " ") event.preventDefault();
 };
 
 document.body.classList.toggle("alone", seats.length === 1);

@@ -1,10 +1,10 @@
 // One player: a table, and the panel that says what is going on.
 
 class Seat {
-  /** `seek(move)` moves every seat, since they share one clock. */
+  /** `seek(move, seat)` moves every seat, since they share one clock, at this one's request. */
   constructor(player, seek) {
     this.player = player;
-    this.seek = seek;
+    this.seek = (move) => seek(move, this);
     this.played = this.frames = unpacked(player.frames);
     this.element = document.getElementById("seat").content.firstElementChild.cloneNode(true);
     this.element.classList.toggle("won", player.won);
@@ -12,7 +12,11 @@ class Seat {
     this.part(".outcome").textContent = player.outcome;
     this.table = new Table(this.part(".table"));
     this.setUpChances();
+    this.setUpMistakes();
     this.setUpHindsight();
+    // The list keeps one height throughout, so that nothing below it jumps.
+    const longest = Math.max(...(this.winning ?? []).concat(this.played).map((frame) => frame.choices.length));
+    this.part(".moves").style.setProperty("--rows", longest);
   }
 
   part(selector) {
@@ -25,8 +29,21 @@ class Seat {
     this.part(".chances").hidden = estimate === undefined && odds === undefined;
     this.part(".legend .estimate").hidden = estimate === undefined;
     this.part(".legend .odds").hidden = this.part(".causes").hidden = odds === undefined;
-    this.part(".account").textContent = this.player.account ?? "";
-    this.chart = new Chart(this.part(".chart"), this.played, (move) => this.leaveLine(move));
+    const { words = "", mistakes = [] } = this.player.account ?? {};
+    this.part(".account").textContent = words;
+    this.chart = new Chart(this.part(".chart"), this.played, mistakes, (move) => this.leaveLine(move));
+  }
+
+  setUpMistakes() {
+    this.mistakes = new Map();
+    for (const { move, cost, words } of this.player.account?.mistakes ?? []) {
+      const button = this.part(".mistakes ol").appendChild(make("li", "")).appendChild(make("button", ""));
+      button.append(make("b", "", `Move ${move}`), make("span", "words", words));
+      button.append(make("span", "cost", `−${(100 * cost).toFixed(1)}`));
+      button.onclick = () => this.leaveLine(move - 1);
+      this.mistakes.set(move - 1, button);
+    }
+    this.part(".mistakes").hidden = this.mistakes.size === 0;
   }
 
   setUpHindsight() {
@@ -75,16 +92,32 @@ class Seat {
     this.part(".pass").textContent = frame.passes?.replace("pass ", "") ?? "";
     this.part(".estimate b").textContent = frame.estimate === undefined ? "–" : percent(frame.estimate);
     this.part(".odds b").textContent = frame.odds === undefined ? "–" : percent(frame.odds, 1);
-    this.part(".moves").hidden = frame.choices.length === 0;
-    this.part(".moves ol").replaceChildren(...frame.choices.map(choiceRow));
-    this.part(".revealed").hidden = this.played[0].revealed === undefined;
-    this.part(".revealed").replaceChildren("Stock, from its top:", ...(frame.revealed ?? []).map(chip));
+    for (const [at, button] of this.mistakes) button.ariaCurrent = String(at === move && !onLine);
+    this.showMoves(frame);
+    this.showStock(frame);
+  }
+
+  showMoves({ choices }) {
+    const list = this.part(".moves ol");
+    list.replaceChildren(...choices.map(choiceRow));
+    const played = list.querySelector(".chosen");
+    // Unlike scrollIntoView, this leaves the page itself where it is.
+    list.scrollTop = played ? played.offsetTop + played.offsetHeight - list.clientHeight : 0;
+  }
+
+  /** Cards that have been drawn keep their room. */
+  showStock({ revealed = [] }) {
+    const whole = this.played[0].revealed;
+    this.part(".revealed").hidden = whole === undefined;
+    const gaps = (whole ?? []).slice(revealed.length).map(() => make("span", "chip gap", "–"));
+    this.part(".revealed").replaceChildren("Stock, from its top:", ...revealed.map(chip), ...gaps);
   }
 
   banner(move, onLine, turning) {
     const ended = move === this.frames.length - 1;
     if (onLine) return ended ? "Hindsight: the solver wins" : "Hindsight: the solver's winning line";
-    if (turning) return `Hindsight: move ${this.lostAt}, played next, loses`;
+    const verdict = this.player.hindsight?.proved ? "loses" : "may lose";
+    if (turning) return `Hindsight: move ${this.lostAt}, played next, ${verdict}`;
     return ended ? this.player.outcome.replace(/^./, (letter) => letter.toUpperCase()) : "";
   }
 }

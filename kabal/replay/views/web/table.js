@@ -25,6 +25,14 @@ function mark(element, choices) {
   return percent(choices.reduce((sum, choice) => sum + choice.probability, 0));
 }
 
+/** A moving card is above the others until it arrives. A slide may be cut short, or never start. */
+async function settle(card) {
+  while (card.getAnimations().length) {
+    await Promise.allSettled(card.getAnimations().map((slide) => slide.finished));
+  }
+  card.classList.remove("moving");
+}
+
 class Table {
   constructor(element) {
     this.element = element;
@@ -37,8 +45,6 @@ class Table {
     this.cards = new Map(
       Object.entries(replay.cards).map(([id, card]) => [+id, element.appendChild(cardElement(card))]),
     );
-    // A moving card is above all the others only until it has arrived.
-    element.addEventListener("transitionend", ({ target }) => target.classList.remove("moving"));
   }
 
   show(frame) {
@@ -60,6 +66,7 @@ class Table {
       draw.textContent = `${draws[0]?.words ?? ""} ${share}`.trim();
     });
     this.frame = frame;
+    this.element.querySelectorAll(".moving").forEach(settle);
   }
 
   showCard(id, frame, inView, draws) {

@@ -1,0 +1,71 @@
+"""A grid as a figure for a paper: in each game's band, a point and an interval for each agent."""
+
+from itertools import cycle
+from pathlib import Path
+
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from kabal.core.errors import InputError
+from kabal.core.files import make_writable, write_atomically, writing
+from kabal.evaluate.reports.grid import MEAN, Grid
+from kabal.evaluate.saved.chart import saved_as, shortened
+
+_KINDS = (".pdf", ".svg", ".png")
+_CREATOR = "kabal report"
+# Okabe and Ito's colours. With the markers, agents can be told apart in grey too.
+_COLOURS = ("#999999", "#e69f00", "#0072b2", "#009e73", "#d55e00", "#cc79a7", "#56b4e9")
+_MARKERS = "os^DvP*X"
+
+
+def check_figure(path: Path) -> None:
+    """Refuse now whatever would stop `save_figure`. It replaces only a figure of its own."""
+    if path.suffix.lower() not in _KINDS:
+        raise InputError(f"cannot save a figure as {path}; end its name in .pdf, .svg or .png")
+    make_writable(path.parent)
+    with writing(path):
+        if path.exists() and _CREATOR.encode() not in path.read_bytes():
+            raise InputError(f"Kabal did not write {path}, so it stays; choose another name")
+
+
+def save_figure(grid: Grid, path: Path) -> None:
+    with rc_context({"pdf.fonttype": 42, "font.size": 9}):  # journals refuse the default, Type 3
+        write_atomically(path, saved_as(_figure(grid), path.suffix[1:], Creator=_CREATOR))
+
+
+def _figure(grid: Grid) -> Figure:
+    rows, agents = grid.cells, grid.agents
+    height = 1 + len(rows) * max(0.3, 0.085 * len(agents)) + 0.06 * len(agents)
+    figure = Figure(figsize=(6.5, height), dpi=200, layout="constrained")
+    axes, handles = figure.subplots(), []
+    styles = zip(agents.items(), cycle(_COLOURS), cycle(_MARKERS), strict=False)
+    for index, ((name, heading), colour, marker) in enumerate(styles):
+        shift = 0.8 * ((index + 0.5) / len(agents) - 0.5)
+        cells = {y + shift: row[name] for y, row in enumerate(rows.values()) if name in row}
+        ink, face = (colour, colour) if heading == name else ("black", "white")
+        lows, highs = zip(*(cell.interval for cell in cells.values()), strict=True)
+        axes.hlines(list(cells), lows, highs, ink, linewidth=1.2)
+        rates = [cell.win_rate for cell in cells.values()]
+        handles += axes.plot(rates, list(cells), marker, c=ink, mfc=face, ms=4, clip_on=False)
+    for y in range(0, len(rows), 2):
+        axes.axhspan(y - 0.5, y + 0.5, color="#f2f3f4", linewidth=0, zorder=0)
+    axes.set_yticks(range(len(rows)), list(rows))
+    if MEAN in rows:
+        axes.axhline(len(rows) - 1.5, color="black", linewidth=0.6)
+        axes.get_yticklabels()[-1].set_fontweight("bold")
+    axes.set(xlim=(0, min(1, axes.get_xlim()[1])), ylim=(len(rows) - 0.5, -0.5))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_xlabel("win rate, with its 95% interval")
+    axes.grid(axis="x", color="#d9dcdf", linewidth=0.5)
+    axes.set_axisbelow(True)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(axis="y", length=0)
+    labels = list(map(shortened, agents.values()))
+    columns = max(1, 100 // (6 + max(map(len, labels))))
+    legend = figure.legend(
+        handles, ["-"] * len(labels), loc="outside upper center", ncols=columns, frameon=False
+    )
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set(text=label, parse_math=False)  # given as a label, `_mine` would be left out
+    return figure

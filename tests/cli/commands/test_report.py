@@ -1,0 +1,106 @@
+import csv
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from kabal import GAMES
+from kabal.evaluate import evaluate
+
+ODD = r"=_a&b%$x^2$#~{\input}|<i>--*"
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def saved():
+    for game in ("putt-putt", "pyramid"):
+        evaluate(game, {ODD: "greedy"}, "1-20", out=f"saved/{game}")
+    return "saved"
+
+
+def test_several_games_are_saved_apart_and_resumed(kabal):
+    command = "evaluate", "golf, pyramid", "--agents=greedy", "--deals=1-20", "--out=all", "--json"
+    first = json.loads(kabal(*command).out)
+    assert [result["game"] for result in first] == ["golf", "pyramid"]
+    assert json.loads(Path("all/pyramid/summary.json").read_text()) == first[1]
+    shutil.rmtree("all/pyramid")
+    again = kabal(*command)
+    assert json.loads(again.out)[0] == first[0]  # its seconds too
+    assert again.err.count("kept from") == 1
+
+
+def test_all_is_every_game(kabal):
+    ran = kabal("evaluate", "all", "--agents=random", "--deals=1-2", "--json")
+    assert [result["game"] for result in json.loads(ran.out)] == list(GAMES)
+
+
+def test_an_agents_name_may_hold_the_games(kabal, monkeypatch):
+    Path("by_game.py").write_text("golf = pyramid = lambda seen, masks: masks.argmax(axis=1)")
+    ran = kabal("evaluate", "golf,pyramid", "--agents=by_game:{game}", "--deals=1-2", "--json")
+    assert [list(result["agents"]) for result in json.loads(ran.out)] == [["by_game:{game}"]] * 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("golf,pyramd", "unknown game 'pyramd'"),
+        ("golf,giza --rule kings=wrap", "in giza: "),
+        ("golf,pyramid --deals 1-30", "differs in its deals"),
+    ],
+)
+def test_a_fault_in_a_later_game_is_refused_before_any_work(kabal, saved, arguments, cause):
+    ran = kabal("evaluate", *arguments.split(), "--agents=random", "--out", saved)
+    assert (ran.code, cause in ran.err) == (2, True)
+    assert not Path("saved/golf").exists()
+
+
+def test_names_stay_text_in_markdown_and_csv(kabal, saved):
+    assert kabal("report", saved).out.startswith(
+        r"| game | =\_a\&b%\$x^2\$#\~{\\input}\|\<i\>--\* |"
+    )
+    rows = list(csv.DictReader(kabal("report", saved, "--format=csv").out.splitlines()))
+    assert [(row["game"], row["agent"]) for row in rows] == [
+        (game, f"'{ODD}") for game in ("putt-putt", "pyramid", "mean")
+    ]
+
+
+def test_the_latex_compiles(kabal, saved):
+    if not shutil.which("pdflatex"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("pdflatex is not installed")
+    Path("table.tex").write_text(kabal("report", saved, "--reference", "--format=latex").out)
+    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    Path("paper.tex").write_text(start + r"\input{table}\end{document}")
+    ran = subprocess.run(["pdflatex", "-interaction=nonstopmode", "paper"], capture_output=True)
+    assert ran.returncode == 0, ran.stdout
+
+
+@pytest.mark.parametrize(("kind", "mark"), [("pdf", b"%PDF"), ("svg", b"<svg"), ("png", b"PNG")])
+def test_a_figure_replaces_only_one_of_its_own(kabal, saved, kind, mark):
+    figure = Path(f"figure.{kind}")
+    assert [kabal("report", saved, "--figure", figure).code for _ in range(2)] == [0, 0]
+    assert mark in figure.read_bytes()[:400]
+    figure.write_text("mine")
+    assert "Kabal did not write" in kabal("report", saved, "--figure", figure).err
+    assert figure.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("", "give the folders"),
+        ("nowhere", "not a folder saved by"),
+        ("saved --format html", "unknown format"),
+        ("saved --figure a.jpg", "end its name in"),
+        ("saved --group a=b*", "matches none"),
+    ],
+)
+def test_bad_input_is_refused(kabal, saved, arguments, cause):
+    ran = kabal("report", *arguments.split())
+    assert (ran.code, ran.out, cause in ran.err) == (2, "", True)
