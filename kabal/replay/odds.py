@@ -25,7 +25,7 @@ class Mistake:
 
     @property
     def words(self) -> str:
-        return f"{self.better}, not {self.played}"
+        return f"{self.played}; better: {self.better}"
 
 
 @dataclass(frozen=True)

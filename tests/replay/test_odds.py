@@ -21,7 +21,7 @@ def test_drawing_past_a_sure_win_is_a_mistake_and_not_bad_luck():
     chances, account = along("6C 5C 4D 9H KH", [DRAW, DRAW])
     assert chances == pytest.approx([1, 0, 0])
     assert (account.regret, account.luck) == pytest.approx((1, 0))
-    assert [(m.move, m.words) for m in account.mistakes] == [(1, "play 5♣, not draw")]
+    assert [(m.move, m.words) for m in account.mistakes] == [(1, "draw; better: play 5♣")]
 
 
 def test_cards_in_the_wrong_order_are_bad_luck_and_not_a_mistake():

@@ -194,7 +194,7 @@ def test_an_unproved_loss_is_hedged(opened, monkeypatch):
 def test_a_mistake_is_listed_with_its_cost_and_leads_to_its_move(opened):
     page = opened(with_odds())
     button = page.locator(".mistakes button")
-    assert button.inner_text().split("\n") == ["Move 2", "play 5♥, not draw", "−20.0"]
+    assert button.inner_text().split("\n") == ["Move 2", "draw; better: play 5♥", "−20.0"]
     assert page.locator(".chart circle").bounding_box()["height"] > 5
     button.click()
     assert page.inner_text("#counter") == "move 2 / 2"
