@@ -26,7 +26,7 @@ MEMBERS = {
     "cards_left copy describe legal_actions mask observation over resampled score step won",
     "Afterstates": "best features first_actions lines outcome_counts outcomes owners",
     "Rules": "action_names switches to_json",
-    "Result": "agents optimum to_json won",
+    "Result": "agents optimum rows to_json won",
     "SolitaireEnv": "action_masks game resample_unseen reset restore snapshot step render",
     "SolitaireVectorEnv": "action_masks reset step render",
     "SolitaireVecEnv": "action_masks",
