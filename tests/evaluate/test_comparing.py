@@ -11,8 +11,6 @@ from kabal.evaluate import evaluate
 from kabal.evaluate.comparing import compare
 from kabal.games.cards import card_names
 from kabal.games.catalogue import rules_for
-from kabal.train.folder import write_run
-from kabal.train.settings import settings_for
 
 
 def greedy(deals="1-200", game="putt-putt", **options):
@@ -62,7 +60,8 @@ def test_runs_trained_alike_but_for_the_seed_group_themselves(tmp_path, monkeypa
         weights = {key: random.random(size, np.float32) for key, size in shape.tensors().items()}
         trained = Trained(rules, "win", "memory", shape, weights, np.zeros(1, np.float32))
         save_weights(tmp_path / name, trained, {})
-        write_run(tmp_path / name, rules, settings_for(rules, seed=seed, steps=steps))
+        run = {"rules": rules.to_json(), "settings": {"seed": seed, "steps": steps}}
+        (tmp_path / name / "run.json").write_text(json.dumps(run))
     report = compare({"all": evaluate(rules, list(runs), "1-5")})
     assert report["groups"]["seed-*"]["agents"] == ["seed-0", "seed-1"]
     assert [{pair["first"], pair["second"]} for pair in report["pairs"]] == [{"seed-*", "longer"}]

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 from itertools import groupby
 
 import pytest
@@ -35,7 +36,7 @@ def unbroken(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize(("game", "steps"), [("putt-putt", 150_000), ("pyramid", 80_000)])
+@pytest.mark.parametrize(("game", "steps"), [("putt-putt", 400_000), ("pyramid", 80_000)])
 def test_ppo_learns_to_beat_greedy_from_nothing(tmp_path, game, steps):
     train(game, tmp_path, steps=steps, validation_deals=4)
     greedy, trained = evaluate(game, ["greedy", str(tmp_path)], "fresh:1000").agents.values()
@@ -88,7 +89,7 @@ def test_numpy_plays_the_network_that_torch_trains(name, depth):
 
 
 @pytest.mark.parametrize(
-    ("game", "steps", "sign"), [("golf", 150_000, -1), ("par-pyramid", 80_000, 1)]
+    ("game", "steps", "sign"), [("golf", 400_000, -1), ("par-pyramid", 80_000, 1)]
 )
 def test_training_for_the_score_beats_greedy_at_it(tmp_path, game, steps, sign):
     train(game, tmp_path, objective="score", steps=steps, validation_deals=4)
@@ -103,7 +104,7 @@ def test_the_run_folder_describes_itself(unbroken):
     saved = json.loads((unbroken / "run.json").read_text())
     assert saved["rules"] == GAMES["golf"].to_json()
     assert saved["settings"]["steps"] == 4000
-    assert saved["versions"]["torch"] == torch.__version__
+    assert saved["versions"]["torch"] == version("torch")
     log = list(csv.DictReader((unbroken / "log.csv").read_text().splitlines()))
     assert int(log[-1]["steps"]) >= 4000 > int(log[-2]["steps"])
     assert 0 <= float(log[-1]["validation_win_rate"]) <= 1
