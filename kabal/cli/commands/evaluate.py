@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -75,7 +75,9 @@ def evaluate(
     options = AgentOptions(chosen_budget(nodes, memory), planner_nodes, search_nodes, network, view)
     if several and out and (out / SUMMARY).exists():
         raise InputError(f"{out} holds an evaluation of one game; choose another folder")
-    plans, results, failed = {}, [], {}
+    plans = {}
+    results: list[dict[str, Any]] = []
+    failed: dict[str, str] = {}
     with stoppable("Run the same command to go on." if out else ""):
         for name in _game_names(game) if several else [game]:  # all is checked before any work
             folder = out / name if out and several else out

@@ -130,7 +130,7 @@ def _identity(sample: Sample) -> tuple[str, str, bytes]:
 
 
 def _pooled(row: dict[str, Sample], patterns: Mapping[str, str]) -> dict[str, Seeds]:
-    column = {}
+    column: dict[str, str] = {}
     for group, pattern in reversed(list(patterns.items())):  # so that the first to match holds
         column |= {name: group for name in row if fnmatchcase(name, pattern)}
     free = {name: sample.settings for name, sample in row.items() if name not in column}
