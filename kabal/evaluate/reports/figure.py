@@ -62,7 +62,7 @@ def _figure(grid: Grid) -> Figure:
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(axis="y", length=0)
     labels = list(map(shortened, agents.values()))
-    columns = max(1, 100 // (6 + max(map(len, labels))))
+    columns = max(1, 110 // (6 + max(map(len, labels))))
     legend = figure.legend(
         handles, ["-"] * len(labels), loc="outside upper center", ncols=columns, frameon=False
     )

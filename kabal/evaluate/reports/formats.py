@@ -49,9 +49,9 @@ def latex(grid: Grid) -> str:
         rows += [r"\midrule"] * (game == MEAN) + [" & ".join([text(game), *cells]) + r" \\"]
     tabular = [r"\toprule", *rows, r"\bottomrule"]
     table = [
-        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        rf"\caption{{{text(' '.join(grid.notes))}}}",
-        _environment("tabular", tabular, "{l" + "r" * len(grid.agents) + "}"),
+        r"\centering\scriptsize\setlength{\tabcolsep}{3pt}",
+        rf"\caption{{{text(' '.join(grid.notes))}}}\smallskip",
+        _environment("tabular", tabular, "{@{}l" + "r" * len(grid.agents) + "@{}}"),
     ]
     return f"% Needs \\usepackage{{booktabs}}\n{_environment('table', table)}\n"
 
