@@ -7,7 +7,6 @@ It prints the regret table of docs/results.md, and rewrites the shipped files.
 """
 
 import argparse
-import io
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +20,7 @@ from kabal.evaluate.regrets.decisions import matters
 from kabal.evaluate.regrets.labels import Labels
 from kabal.evaluate.regrets.positions import SHIPPED
 from kabal.evaluate.regrets.summary import Regret
+from kabal.evaluate.saved.arrays import write_arrays
 from kabal.evaluate.statistics import t_interval
 from kabal.solvers.fair.optimum import KNOWN_OPTIMA
 
@@ -35,15 +35,14 @@ def ship_positions(game: str, labels: Labels) -> str:
     decisions = np.concatenate([labels.decisions(name) for name in labels.names])
     kept = np.flatnonzero(matters(decisions))
     kept = kept[decisions["deal"][kept].argsort(kind="stable")]
-    observations, packed = arrays_of(labels)["observations"][kept].astype(np.int8), io.BytesIO()
-    np.savez_compressed(
-        packed,
+    observations = arrays_of(labels)["observations"][kept].astype(np.int8)
+    write_arrays(
+        SHIPPED / f"{game}.npz",
         observations=observations,
         optima=np.array(labels.optima),
         games_per_deal=len(labels.names) * labels.spec.repeats,
         **{name: decisions[name][kept] for name in ("deal", "move", "drawn", "values")},
     )
-    write_atomically(SHIPPED / f"{game}.npz", packed.getvalue())
     distinct, tableaux = len(np.unique(observations, axis=0)), len(set(decisions["deal"][kept]))
     return f"{len(kept):,} positions, {distinct:,} distinct, from {tableaux:,} tableaux"
 

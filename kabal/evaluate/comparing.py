@@ -91,9 +91,9 @@ def _entries(results: Mapping[str, Result]) -> dict[str, _Entry]:
     entries = {}
     for (folder, result), shared in zip(results.items(), rows, strict=True):
         for name, totals in result.by_agent.items():
-            undecided = totals.undecided.reshape(-1, result.spec.repeats)[shared]
+            undecided = result.spec.by_deal(totals.undecided)[shared]
             won = result.won(name)[shared]
-            scores = totals.column("score").reshape(-1, result.spec.repeats)[shared].mean(axis=1)
+            scores = result.spec.by_deal(totals.column("score"))[shared].mean(axis=1)
             entry = _Entry(won, scores, int(undecided.sum()), totals.ceiling, totals.settings)
             entries[name if counts[name] == 1 else f"{folder}:{name}"] = entry
     return entries

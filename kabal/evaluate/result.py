@@ -83,7 +83,7 @@ class Result:
 
     def won(self, name: str) -> Flags:
         """Whether the agent won each game: a row per deal, and a column per reshuffle."""
-        return self._by_deal(self.by_agent[name].won)
+        return self.spec.by_deal(self.by_agent[name].won)
 
     def rows(self) -> dict[str, np.ndarray]:
         """The columns of games.csv but for the actions, as `pandas.DataFrame` takes them."""
@@ -121,14 +121,14 @@ class Result:
         return {**spec, "optimum": self.optimum, "agents": agents, "failed": self.failed}
 
     def _standing(self, totals: Totals) -> Standing:
-        games, won = self.spec.games, self._by_deal(totals.won)
+        games, won = self.spec.games, self.spec.by_deal(totals.won)
         wins, undecided = int(np.count_nonzero(won)), int(np.count_nonzero(totals.undecided))
         known, optima = self._optima
         fair = optima.any()
         return Standing(
             wins=wins,
             win_rate=wins / games,
-            interval=open_interval(won, self._by_deal(totals.undecided)),
+            interval=open_interval(won, self.spec.by_deal(totals.undecided)),
             cards_left=None if totals.ceiling else totals.cards_left / games,
             score=None if totals.ceiling else totals.score / games,
             illegal=totals.illegal,
@@ -140,9 +140,6 @@ class Result:
             ceiling=totals.ceiling,
             settings=totals.settings,
         )
-
-    def _by_deal(self, flags: Flags) -> Flags:
-        return flags.reshape(-1, self.spec.repeats)
 
     def _share_of_winnable(self, totals: Totals) -> float | None:
         winnable = next((other.won for other in self.by_agent.values() if other.ceiling), None)

@@ -53,6 +53,10 @@ class EvaluationSpec:
     def games(self) -> int:
         return len(self.deals) * self.repeats
 
+    def by_deal(self, values: np.ndarray) -> np.ndarray:
+        """A value for each game, as a row per deal and a column per repeat."""
+        return values.reshape(-1, self.repeats)
+
     def batch(self, games: ArrayLike) -> Batch:
         indices, repeats = np.divmod(np.asarray(games, np.int64), self.repeats)
         numbers, cards = self.deals.numbers(indices), self.deals.cards(indices)

@@ -1,6 +1,5 @@
 """Positions with exact action values, for offline RL and for testing value networks."""
 
-import io
 import warnings
 from os import PathLike
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kabal.agents.custom import NetworkSpec
-from kabal.core.files import write_atomically, write_json
+from kabal.core.files import write_json
 from kabal.deals.sets import DealSpec, NumberedDeals
 from kabal.evaluate.evaluation import Agents, Progress, Work
 from kabal.evaluate.players import AgentOptions
@@ -18,6 +17,7 @@ from kabal.evaluate.regrets.decisions import replay, tableaux_in
 from kabal.evaluate.regrets.labels import Labels
 from kabal.evaluate.regrets.measuring import fair_players, labelled
 from kabal.evaluate.regrets.summary import FORMAT
+from kabal.evaluate.saved.arrays import write_arrays
 from kabal.evaluate.saved.reading import DATASET, DATASET_DESCRIPTION, GAMES
 from kabal.evaluate.spec import spec_for
 from kabal.games.catalogue import rules_for
@@ -66,9 +66,8 @@ def dataset(
             stacklevel=2,
         )
     with labelled(spec, players, Work(jobs, scheduler), out, overwrite, memory, progress) as labels:
-        arrays, packed = arrays_of(labels), io.BytesIO()
-        np.savez_compressed(packed, **arrays)  # type: ignore[arg-type]
-        write_atomically(labels.folder / DATASET, packed.getvalue())
+        arrays = arrays_of(labels)
+        write_arrays(labels.folder / DATASET, **arrays)
         about = {"format": FORMAT, "agents": labels.names, "positions": len(arrays["actions"])}
         write_json(labels.folder / DATASET_DESCRIPTION, spec.to_json() | about)
         return labels.folder / DATASET

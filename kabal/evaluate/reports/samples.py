@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +9,10 @@ import numpy as np
 
 from kabal.agents.loading import SOLVER
 from kabal.core.errors import InputError
-from kabal.core.files import write_atomically
 from kabal.deals.sets import NumberedDeals
 from kabal.evaluate.playing import Flags
 from kabal.evaluate.result import Result
+from kabal.evaluate.saved.arrays import write_arrays
 from kabal.evaluate.saved.reading import SUMMARY, UNFINISHED, load_result
 from kabal.evaluate.spec import EvaluationSpec
 from kabal.games.catalogue import GAMES, title
@@ -58,7 +57,7 @@ def samples_of(result: Result) -> list[Sample]:
             played=spec.played,
             numbers=numbers,
             won=result.won(name),
-            undecided=totals.undecided.reshape(-1, spec.repeats),
+            undecided=spec.by_deal(totals.undecided),
             ceiling=totals.ceiling,
             settings=totals.settings,
         )
@@ -86,13 +85,11 @@ def reference_samples(game: str, like: EvaluationSpec | None = None) -> list[Sam
 
 
 def write_reference(samples: Iterable[Sample]) -> None:
-    outcomes: dict[str, Any] = {
+    outcomes = {
         f"{each.game}/{each.agent}": np.uint8(_WON * each.won + _UNDECIDED * each.undecided).ravel()
         for each in samples
     }
-    content = BytesIO()
-    np.savez_compressed(content, **outcomes)
-    write_atomically(REFERENCE, content.getvalue())
+    write_arrays(REFERENCE, **outcomes)
 
 
 def _standard_deals(spec: EvaluationSpec, most: int) -> np.ndarray:
