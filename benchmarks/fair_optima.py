@@ -3,7 +3,7 @@
     python -m benchmarks.fair_optima [--out results] [--jobs N]
 
 Each game is one `kabal regret`, saved under --out, so the command may be stopped and run again.
-It prints the regret table of docs/results.md, and rewrites the shipped files.
+It prints the baselines' regrets for docs/results.md, and rewrites the shipped files.
 """
 
 import argparse
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.rows import spread
+from benchmarks.rows import regret_cells, spread
 from kabal import GAMES
 from kabal.core.files import write_atomically
 from kabal.evaluate import load_result, regret
@@ -19,14 +19,14 @@ from kabal.evaluate.regrets.dataset import arrays_of
 from kabal.evaluate.regrets.decisions import matters
 from kabal.evaluate.regrets.labels import Labels
 from kabal.evaluate.regrets.positions import SHIPPED
-from kabal.evaluate.regrets.summary import Regret
 from kabal.evaluate.saved.arrays import write_arrays
 from kabal.evaluate.statistics import t_interval
 from kabal.solvers.fair.optimum import KNOWN_OPTIMA
 
 # Some tableaux can't be won and give no position, so 1,000 that do take a few more.
 DEALS = {"golf": 1100, "golf-strict": 500, "putt-putt": 100}
-AGENTS = ("greedy", "ppo", "planner")
+BEHAVIOUR = Path(__file__).with_name("behaviour")
+"""Small networks that reach a third of the positions. They stay, so that scores compare."""
 MEMORY = 18 * 2**30  # a few Putt-Putt deals need well over the default
 
 
@@ -47,22 +47,15 @@ def ship_positions(game: str, labels: Labels) -> str:
     return f"{len(kept):,} positions, {distinct:,} distinct, from {tableaux:,} tableaux"
 
 
-def print_rows(game: str, found: Regret) -> None:
-    for name, agent in found.agents.items():
-        parts = [*agent.by_stage.values(), *list(agent.by_kind.values())[:-1]]
-        cells = [f"`{game}`", name, spread(agent.regret, agent.interval)]
-        cells.append(spread(agent.share_of_optimum, agent.share_of_optimum_interval))
-        cells += [f"{100 * part:.1f}" for part in (agent.mistake_rate, *parts)]
-        print(f"| {' | '.join(cells)} |", flush=True)
-
-
 def main(out: Path, jobs: int | None) -> None:
     lines = ["game,deal,win_probability\n"]
     for game, deals in DEALS.items():
         folder = out / f"{game}-regret"
-        print_rows(
-            game, regret(GAMES[game], AGENTS, f"1-{deals}", out=folder, jobs=jobs, memory=MEMORY)
-        )
+        agents = {"greedy": "greedy", "ppo": BEHAVIOUR / game, "planner": "planner"}
+        found = regret(GAMES[game], agents, f"1-{deals}", out=folder, jobs=jobs, memory=MEMORY)
+        for cells in regret_cells(game, found):
+            if cells[1] != "ppo":
+                print(f"| {' | '.join(cells)} |", flush=True)
         labels = Labels(folder, load_result(folder))
         lines += [f"{game},{deal},{best:.6g}\n" for deal, best in enumerate(labels.optima, 1)]
         mean = spread(float(np.mean(labels.optima)), t_interval(labels.optima))

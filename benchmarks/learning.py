@@ -99,6 +99,23 @@ def ideas(out: Path) -> Table:
     yield ["Stock MaskablePPO with an MLP, on the env", *map(over_seeds, rates)]
 
 
+def graph(out: Path) -> Table:
+    """Each part is left out in a game that it is meant for."""
+    games = ("golf", "tuts-tomb")
+    yield ["one minute, seed 0", *(f"`{game}`" for game in games)]
+    for name, label, where, changes in (
+        ("all", "`rank-graph`", games, {}),
+        ("mirror", "with `mirror=0`", games[:1], {"mirror": 0}),
+        ("luck", "with `luck=0`", games[:1], {"luck": 0}),
+        ("long", "with `long_choices=0`", games[1:], {"long_choices": 0}),
+        ("mixer", "`rank-mixer`, the default", games, {"architecture": "rank-mixer"}),
+    ):
+        settings = {"minutes": 1, "validation_deals": 1, "architecture": "rank-graph"} | changes
+        found = {game: trained(out / f"{game}-graph-{name}", game, **settings) for game in where}
+        cells = {game: spread(each.win_rate, each.interval) for game, each in found.items()}
+        yield [label, *(cells.get(game, "") for game in games)]
+
+
 def options(out: Path) -> Table:
     yield ["`golf`, two minutes, seed 0", "wins", "strokes"]
     for name, label, changes in (
@@ -151,4 +168,6 @@ def threads(out: Path) -> Table:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/learning"))
-    print_tables(parser, [seeds, ideas, options, to_fifteen, threads], lambda given: given.out)
+    print_tables(
+        parser, [seeds, ideas, graph, options, to_fifteen, threads], lambda given: given.out
+    )

@@ -6,20 +6,22 @@ Evaluations are saved under --out as they go, so the command may be stopped and 
 """
 
 import argparse
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from scipy.stats import fisher_exact
 
-from benchmarks.rows import Table, print_tables, spread
+from benchmarks.rows import Table, print_tables, regret_cells, spread
 from kabal import GAMES
-from kabal.evaluate import Result, Standing, evaluate
+from kabal.agents.loading import SHIPPED
+from kabal.evaluate import Result, Standing, evaluate, regret
 from kabal.evaluate.comparing import compare
 from kabal.evaluate.reports.samples import samples_of, write_reference
 
-DEALS = 10_000
-PLANNER_DEALS = dict.fromkeys(GAMES, 500) | {"pyramid": 2000}
+DEALS, SLOW_DEALS = 10_000, 2000
+SLOW = ("search", "planner")
 
 
 @dataclass
@@ -38,8 +40,8 @@ class Bench:
     def fast(self, game: str) -> Result:
         return self.play(game, game, "random,greedy,ppo,solver", f"1-{DEALS}")
 
-    def planned(self, game: str) -> Result:
-        return self.play(f"{game}-planner", game, "planner", f"1-{PLANNER_DEALS[game]}")
+    def slow(self, game: str, agent: str) -> Result:
+        return self.play(f"{game}-{agent}", game, agent, f"1-{SLOW_DEALS}")
 
 
 def rate(standing: Standing) -> str:
@@ -48,18 +50,48 @@ def rate(standing: Standing) -> str:
 
 def leads(bench: Bench) -> Table:
     """This one also writes what `kabal report --reference` reads."""
-    yield ["game", "ppo over greedy", "planner over greedy"]
+    rivals = {"ppo": "greedy", "search": "ppo", "planner": "search"}
+    yield ["game", *(f"{name} over {rival}" for name, rival in rivals.items())]
     samples = []
     for game in GAMES:
-        fast, planned = bench.fast(game), bench.planned(game)
-        samples += sorted(samples_of(fast) + samples_of(planned), key=lambda each: each.ceiling)
-        cells = []
-        for name, results in {"ppo": {"": fast}, "planner": {"": fast, "+": planned}}.items():
-            pairs = {(pair["first"], pair["second"]): pair for pair in compare(results)["pairs"]}
-            lead = pairs[name, "greedy"]
-            cells.append(spread(lead["difference"], lead["interval"], "+"))
-        yield [f"`{game}`", *cells]
+        results = {"": bench.fast(game)} | {name: bench.slow(game, name) for name in SLOW}
+        played = [sample for result in results.values() for sample in samples_of(result)]
+        samples += sorted(played, key=lambda each: each.ceiling)
+        pairs = compare({"": results[""]})["pairs"] + compare(results)["pairs"]
+        yield [f"`{game}`", *(_lead(pairs, *both) for both in rivals.items())]
     write_reference(samples)
+
+
+def _lead(pairs: list[dict[str, Any]], name: str, rival: str) -> str:
+    pair = next(pair for pair in pairs if {pair["first"], pair["second"]} == {name, rival})
+    sign = 1 if pair["first"] == name else -1
+    low, high = sorted(sign * end for end in pair["interval"])
+    return spread(sign * pair["difference"] + 0.0, (low, high), "+")
+
+
+def costs(_bench: Bench) -> Table:
+    """As each `weights.json` recorded it."""
+    yield ["weights", "kB", "CPU minutes", "card moves", "before PPO", "after"]
+    for name in (*GAMES, "golf-score"):
+        run = json.loads((SHIPPED / name / "weights.json").read_text())["training"]
+        size = (SHIPPED / name / "weights.safetensors").stat().st_size
+        cost = (
+            f"{size / 1e3:.0f}",
+            f"{run['cpu_seconds'] / 60:.1f}",
+            f"{run['steps'] / 1e6:.1f} million",
+        )
+        rates = run["validation_win_rate_before_ppo"], run["validation_win_rate"]
+        yield [f"`{name}`", *cost, *(f"{100 * each:.1f}" for each in rates)]
+
+
+def regrets(bench: Bench) -> Table:
+    """The search for exact values is nearly all the cost, so each tableau is played eight times."""
+    out = bench.out / "golf-network-regret"
+    found = regret("golf", ["ppo", "search"], "1-150", reshuffles=8, out=out, jobs=bench.jobs)
+    one = next(iter(found.agents.values()))
+    parts = [*one.by_stage, *list(one.by_kind)[:-1]]
+    yield ["game", "agent", "regret", "share of the optimum", "mistakes", *parts]
+    yield from regret_cells("golf", found)
 
 
 def share(bench: Bench) -> Table:
@@ -90,18 +122,23 @@ def dead_stock(bench: Bench) -> Table:
 
 
 def strokes(bench: Bench) -> Table:
-    yield ["strokes per hole", "random", "greedy", "ppo", "planner"]
+    yield ["strokes per hole", "random", "greedy", "ppo", "ppo-score", "planner"]
     for game in ("golf-strict", "golf", "putt-putt"):
-        fast, planned = bench.fast(game), bench.planned(game)
-        agents = compare({"": fast, "+": planned})["agents"] | compare({"": fast})["agents"]
-        scores = (agents[name] for name in ("random", "greedy", "ppo", "planner"))
-        cells = (f"{s['score']:.2f} ± {s['score_interval'][1] - s['score']:.2f}" for s in scores)
-        yield [f"`{game}`", *cells]
+        fast, others = bench.fast(game), [bench.slow(game, "planner")]
+        if game == "golf":
+            others.append(bench.play("golf-score", game, "ppo-score", f"1-{DEALS}"))
+        cells = {
+            name: f"{each['score']:.2f} ± {each['score_interval'][1] - each['score']:.2f}"
+            for results in (*({"": fast, "+": other} for other in others), {"": fast})
+            for name, each in compare(results)["agents"].items()
+        }
+        names = ("random", "greedy", "ppo", "ppo-score", "planner")
+        yield [f"`{game}`", *(cells.get(name, "") for name in names)]
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("results"))
     parser.add_argument("--jobs", type=int)
-    tables = [leads, share, shufflers, dead_stock, strokes]
+    tables = [leads, costs, regrets, share, shufflers, dead_stock, strokes]
     print_tables(parser, tables, lambda given: Bench(given.out, given.jobs))

@@ -1,8 +1,10 @@
 """Rows of the benchmarks' tables, and printing them as Markdown."""
 
 import argparse
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
+
+from kabal.evaluate.regrets.summary import Regret
 
 Table = Iterator[list[str]]
 """Its headings, and then its rows."""
@@ -19,11 +21,28 @@ class Row(NamedTuple):
     """How many times faster Kabal is than the yardstick; below 1 it is slower."""
 
 
+def print_speeds(rows: Iterable[Row]) -> None:
+    print("| what | Kabal | yardstick | unit | times as fast |\n|---|--:|--:|---|--:|")
+    for row in rows:
+        ours, theirs, ratio = (
+            f"{float(f'{x:.3g}'):,.10g}" for x in (row.ours, row.theirs, row.ratio)
+        )
+        print(f"| {row.name} | {ours} | {theirs} | {row.unit} | {ratio} |", flush=True)
+
+
 def spread(middle: float | None, interval: tuple[float, float] | None, sign: str = "") -> str:
     """In percent."""
     assert middle is not None and interval is not None
     low, high = (f"{100 * end:{sign}.1f}" for end in interval)
     return f"{100 * middle:{sign}.1f} ({low}{' to ' if sign else '–'}{high})"
+
+
+def regret_cells(game: str, found: Regret) -> Table:
+    for name, agent in found.agents.items():
+        parts = [*agent.by_stage.values(), *list(agent.by_kind.values())[:-1]]
+        cells = [f"`{game}`", name, spread(agent.regret, agent.interval)]
+        cells.append(spread(agent.share_of_optimum, agent.share_of_optimum_interval))
+        yield cells + [f"{100 * part:.1f}" for part in (agent.mistake_rate, *parts)]
 
 
 def print_tables(

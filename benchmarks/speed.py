@@ -1,4 +1,4 @@
-"""Every speed ratio, each pair measured in one run, on one core, in CPU time.
+"""The speed of the envs and the solvers, each pair measured in one run, on one core, in CPU time.
 
     python -m benchmarks.speed [--peer PATH_OF_BLACK_HOLE_SOLVE]
 
@@ -15,13 +15,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import env_speed, golf_solver_speed
-from benchmarks.rows import Row
+from benchmarks.rows import Row, print_speeds
 from kabal import Game, afterstates, fair_optimum, load_agent
 from kabal.agents.calling import play_game
-from kabal.evaluate import evaluate, regret
+from kabal.evaluate import regret
 from kabal.replay.odds import odds_along
 
-PPO_DEALS, PLANNER_DEALS = 10_000, 100
 SEARCHED_DEALS, LABELLED_GAMES = range(2, 8), 64
 
 
@@ -62,25 +61,12 @@ def _labelling() -> Iterator[Row]:
         yield Row(f"golf, {name} against one fair optimum", ours, alone, "s per deal", alone / ours)
 
 
-def _ppo(game: str) -> Row:
-    ours, theirs = (
-        1000 * evaluate(game, agent, f"1-{deals}").agents[agent].seconds / deals
-        for agent, deals in (("ppo", PPO_DEALS), ("planner", PLANNER_DEALS))
-    )
-    return Row(f"{game}, ppo against planner", ours, theirs, "ms per deal", theirs / ours)
-
-
 def _rows(peer: Path | None) -> Iterator[Row]:
     yield from env_speed.rows()
     yield _afterstates()
-    yield from map(_ppo, ("golf", "pyramid"))
     yield from _labelling()
     if peer is not None:
         yield from golf_solver_speed.rows(peer)
-
-
-def _figure(value: float) -> str:
-    return f"{float(f'{value:.3g}'):,.10g}"
 
 
 def main() -> None:
@@ -91,10 +77,7 @@ def main() -> None:
         parser.error(f"{peer} is not a program")
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    print("| what | Kabal | yardstick | unit | times as fast |\n|---|--:|--:|---|--:|")
-    for row in _rows(peer):
-        ours, theirs, ratio = map(_figure, (row.ours, row.theirs, row.ratio))
-        print(f"| {row.name} | {ours} | {theirs} | {row.unit} | {ratio} |", flush=True)
+    print_speeds(_rows(peer))
     if peer is None:
         print("\nThe solvers' rows were skipped: give --peer.")
 

@@ -23,6 +23,7 @@ AgentSpec = str | PathLike[str] | Agent
 SHIPPED = Path(__file__).with_name("ppo") / "shipped"
 SOLVER = "solver"
 """Not an agent, since it is given the deal: commands that offer it handle it themselves."""
+FOR_THE_SCORE = "ppo-score"
 _MOST_NODES = 10**12
 
 
@@ -41,6 +42,7 @@ BUILT_IN = {
     "random": Kind.RANDOM,
     "greedy": Kind.GREEDY,
     "ppo": Kind.NETWORK,
+    FOR_THE_SCORE: Kind.NETWORK,
     "search": Kind.SEARCH,
     "planner": Kind.PLANNER,
 }
@@ -65,6 +67,13 @@ class Source:
         return named.partition(":")[0] if isinstance(named, str) else None
 
     def weights_folder(self, rules: Rules) -> Path:
+        if self.folder is None and self.name == FOR_THE_SCORE:
+            if not (folder := SHIPPED / f"{rules.layout.name}-score").is_dir():
+                raise InputError(
+                    f"{self.name} plays only golf; "
+                    f"train one with `kabal train {game_name(rules)} --objective score`"
+                )
+            return folder
         return self.folder or SHIPPED / game_name(rules)
 
     def load(self, rules: Rules, nodes: int | None = None, view: str = MEMORY) -> Agent:
@@ -113,7 +122,7 @@ def source_of(agent: AgentSpec, network: NetworkSpec | None = None) -> Source:
     if callable(agent):
         return Source(Kind.CALLABLE, name, function=agent)
     kind = {**BUILT_IN, SOLVER: Kind.SOLVER}.get(name)
-    if kind == Kind.SEARCH and Path(name, "weights.json").exists():
+    if name in ("search", FOR_THE_SCORE) and Path(name, "weights.json").exists():
         kind = None  # a run folder could be called so before the agent was, and stays an agent
     if kind:
         return Source(kind, name)

@@ -2,9 +2,10 @@
 
 It uses only the public API: `kabal.afterstates`, and the `values` of an agent from `load_agent`.
 
-A node is an afterstate that the network scores. A position hands what is left of its budget to its
-choices, most to the best, and a choice hands it to its chance outcomes by their probabilities. So
-the search is wide where cards are turned up, and deep where none are.
+A node is an afterstate that the network scores. The best few choices get equal budgets. A choice
+hands its budget to its chance outcomes by their probabilities, and an outcome hands what is left
+to its own choices, most to the best. So the search is wide where cards are turned up, and deep
+where none are.
 """
 
 from collections.abc import Callable
@@ -18,12 +19,18 @@ from kabal.games.rules import Rules
 
 Floats = NDArray[np.floating]
 
-DEFAULT_NODES = 400
+WIDE_NODES, DEEP_NODES = 500, 2000
+"""The default budgets: in a game with one pass through a stock, and in any other."""
 MOST_NODES = 10**6
 _NODES_AT_ONCE = 200_000  # over all the games that are searched together, to bound the memory
 _SHARPNESS = 2.0  # of the softmax over value logits that shares out a budget
-_CLEAR_LEAD = 0.95  # the share of that softmax at which a move needs no search
+_CANDIDATES = 3
+_LEAST_SHARE = 0.05  # of a candidate, against that of the best choice
+_SURE = 0.01  # a value this near to 0 or 1 needs no search
+_WON = 0.9999
+_MOST_CHOICES = 32
 _DEEPEST = 100
+_REMEMBERED = 50_000
 
 
 class Search:
@@ -32,32 +39,49 @@ class Search:
     def __init__(
         self, rules: Rules, values: Callable[[ArrayLike], Floats], nodes: int | None = None
     ) -> None:
-        self.rules, self.values, self.nodes = (
-            rules,
-            values,
-            DEFAULT_NODES if nodes is None else nodes,
-        )
+        self.rules, self.values = rules, values
+        # Where the stock comes round again, the nodes are better spent once it is known.
+        self._waits = rules.passes not in (None, 1)
+        usual = DEEP_NODES if self._waits or not rules.layout.stock_size else WIDE_NODES
+        self.nodes = usual if nodes is None else nodes
         if not 1 <= self.nodes <= MOST_NODES:
             raise InputError(f"search takes from 1 to {MOST_NODES:,} nodes, not {nodes}")
+        self._searched: dict[bytes, np.floating] = {}
 
     def __call__(self, observations: ArrayLike, masks: ArrayLike) -> NDArray[np.int64]:
         """The masks follow from the observations. A finished game gets action 0."""
-        after = afterstates(self.rules, observations)
-        if (shape := np.asarray(masks, object).shape) != (
-            len(after.capped),
-            len(self.rules.action_names),
-        ):
+        after = self._choices(observations)
+        shape = np.asarray(masks, object).shape
+        if shape != (len(after.capped), len(self.rules.action_names)):
             raise InputError(f"masks of shape {shape} do not go with these observations")
         values = self.values(after.cells)
-        shares = _shares(after, values)
-        leading = after.first_actions == after.first_actions[after.best(values)[after.owners]]
-        in_doubt = _sums(after, shares * leading) < _CLEAR_LEAD
-        budgets = (in_doubt * (self.nodes - np.diff(after.offsets)))[after.owners] * shares
-        together = max(1, _NODES_AT_ONCE // self.nodes)
-        for first in range(0, len(in_doubt), together):
-            rows = (first <= after.owners) & (after.owners < first + together)
-            self._deepen(after, values, budgets * rows, depth=1)
-        return np.append(after.first_actions, 0)[after.best(values)]
+        candidates = _candidates(after, values)
+        if self._waits:
+            candidates &= (_sums(after, after.outcome_counts() > 1) == 0)[after.owners]
+        # The favourite goes first, since a sure win leaves its rivals nothing to prove.
+        favourites = candidates & (after.best(values)[after.owners] == np.arange(len(after)))
+        self._search(after, values, favourites)
+        settled = _sums(after, favourites & (values > _WON))[after.owners] > 0
+        self._search(after, values, candidates & ~favourites & ~settled)
+        # A searched value is not compared with one that is not.
+        return np.append(after.first_actions, 0)[after.best(values + candidates)]
+
+    def _choices(self, observations: ArrayLike) -> Afterstates:
+        return afterstates(self.rules, observations, max_choices=_MOST_CHOICES, long_choices=True)
+
+    def _search(self, after: Afterstates, values: Floats, chosen: NDArray[np.bool_]) -> None:
+        """A searched value depends on its afterstate alone, so it is kept for the moves to come."""
+        choices = np.flatnonzero(chosen)
+        known = self._searched if len(self._searched) < _REMEMBERED else {}
+        keys = [cells.tobytes() for cells in after.cells[choices]]
+        new = {key: choice for key, choice in zip(keys, choices, strict=True) if key not in known}
+        waiting, together = list(new.values()), max(1, _NODES_AT_ONCE // self.nodes)
+        for first in range(0, len(waiting), together):
+            budgets = np.zeros(len(after))
+            budgets[waiting[first : first + together]] = (self.nodes - _MOST_CHOICES) / _CANDIDATES
+            self._deepen(after, values, budgets, depth=1)
+        known |= {key: values[choice] for key, choice in new.items()}
+        self._searched, values[choices] = known, [known[key] for key in keys]
 
     def _deepen(self, after: Afterstates, values: Floats, budgets: Floats, depth: int) -> None:
         """Replace the value of each choice that can afford it by the mean over what may follow."""
@@ -66,22 +90,30 @@ class Search:
         if not len(choices) or depth == _DEEPEST:
             return
         offsets, observations, probabilities = after.outcomes(choices)
-        parents = np.repeat(choices, np.diff(offsets))
-        costs = np.maximum(np.diff(afterstates(self.rules, observations).offsets), 1)
+        parents, below = np.repeat(choices, np.diff(offsets)), self._choices(observations)
+        costs = np.maximum(np.diff(below.offsets), 1)
         spare = (budgets - np.bincount(parents, costs, len(after)))[parents]
         kept = spare >= 0
-        found = self._best_values(observations[kept], (spare * probabilities)[kept], depth)
-        means = np.bincount(parents[kept], probabilities[kept] * found, len(after))
+        theirs, scored = np.zeros(len(below)), kept[below.owners]
+        theirs[scored] = self.values(below.cells[scored])
+        handed_down = (spare * probabilities)[below.owners] * _shares(below, theirs)
+        self._deepen(below, theirs, handed_down, depth + 1)
+        best = below.best(theirs)
+        found, over = np.append(theirs, 0)[best], kept & (best < 0)
+        if over.any():
+            found[over] = self.values(observations[over])
+        means = np.bincount(parents, probabilities * found, len(after))
         values[parents[kept]] = means[parents[kept]]
 
-    def _best_values(self, observations: NDArray, budgets: Floats, depth: int) -> Floats:
-        after = afterstates(self.rules, observations)
-        values = self.values(after.cells)
-        self._deepen(after, values, budgets[after.owners] * _shares(after, values), depth + 1)
-        best = after.best(values)
-        found = np.append(values, 0)[best]
-        found[best < 0] = self.values(observations[best < 0])
-        return found
+
+def _candidates(after: Afterstates, values: Floats) -> NDArray[np.bool_]:
+    """The best few choices, wherever the game is open and they differ in their first move."""
+    shares, best = _shares(after, values), after.best(values)[after.owners]
+    places = np.lexsort((-values, after.owners)).argsort() - after.offsets[after.owners]
+    close = (places < _CANDIDATES) & (shares >= _LEAST_SHARE * shares[best])
+    rivals = _sums(after, close & (after.first_actions != after.first_actions[best]))
+    still_open = (values[best] > _SURE) & (values[best] < 1 - _SURE)
+    return close & still_open & (rivals[after.owners] > 0)
 
 
 def _shares(after: Afterstates, values: Floats) -> Floats:
@@ -89,6 +121,6 @@ def _shares(after: Afterstates, values: Floats) -> Floats:
     return odds**_SHARPNESS / _sums(after, odds**_SHARPNESS)[after.owners]
 
 
-def _sums(after: Afterstates, amounts: Floats) -> Floats:
+def _sums(after: Afterstates, amounts: NDArray) -> Floats:
     """By observation, over its choices."""
     return np.bincount(after.owners, amounts, len(after.offsets) - 1).astype(float)

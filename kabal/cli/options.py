@@ -10,7 +10,8 @@ from kabal.games.catalogue import rules_for
 from kabal.games.rules import Rules
 
 AGENTS_HELP = (
-    "random, greedy, ppo, search, planner, solver, a run folder, search:FOLDER, or module:callable."
+    "random, greedy, ppo, ppo-score, search, planner, solver, a run folder, search:FOLDER, "
+    "or module:callable."
 )
 
 GameArgument = Annotated[str, typer.Argument(metavar="GAME", help="A name from `kabal games`.")]

@@ -13,7 +13,7 @@ from typing import Annotated
 
 import typer
 
-from kabal.agents.search import DEFAULT_NODES
+from kabal.agents.search import DEEP_NODES, WIDE_NODES
 from kabal.cli.console import err, out
 from kabal.core.errors import InputError
 from kabal.core.signals import interrupted_by
@@ -38,7 +38,7 @@ SearchNodesOption = Annotated[
         "--search-nodes",
         min=1,
         help="Afterstates that `search` may score per move.",
-        show_default=str(DEFAULT_NODES),
+        show_default=f"{WIDE_NODES} with one pass through a stock, else {DEEP_NODES}",
     ),
 ]
 PlannerNodesOption = Annotated[

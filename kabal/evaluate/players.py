@@ -100,7 +100,8 @@ class Player:
         """Never a matter of the workers, so even rounding in a network comes out the same."""
         if self.searches:
             return solver_batch(games) if self.ceiling else min(solver_batch(games), 8)
-        return min(max(games // 16, 32), 1024)
+        batches = 4 if self.source.kind == Kind.SEARCH else 16  # it makes many calls for each move
+        return min(max(games // batches, 32), 1024)
 
     def play(self, batch: Batch, seed: int) -> Episodes:
         cards, numbers, repeats = batch

@@ -49,6 +49,8 @@ class Status:
     cpu_seconds: float = 0.0
     validation_win_rate: float | None = None
     log: list[dict[str, Any]] = field(default_factory=list)
+    before_ppo: float | None = None
+    """The validation win rate when the policy loss came on, if the run started without it."""
 
     @property
     def finished(self) -> bool:
@@ -136,6 +138,7 @@ def load(folder: Path, learner: Learner) -> Status:
 def _provenance(learner: Learner, status: Status) -> dict[str, Any]:
     settings = learner.settings
     last_deal = FIRST_VALIDATION_DEAL + settings.validation_deals - 1
+    before = {"validation_win_rate_before_ppo": status.before_ppo} if settings.policy_start else {}
     return {
         "command": _command(learner),
         "seed": settings.seed,
@@ -143,12 +146,13 @@ def _provenance(learner: Learner, status: Status) -> dict[str, Any]:
         "cpu_seconds": round(status.cpu_seconds, 1),
         "validation_deals": f"{FIRST_VALIDATION_DEAL}-{last_deal}",
         "validation_win_rate": status.validation_win_rate,
-    }
+    } | before
 
 
 def _command(learner: Learner) -> str:
     rules, settings = learner.rules, learner.settings
-    game, usual = game_name(rules), asdict(settings_for(rules, objective=settings.objective))
+    usual = settings_for(rules, objective=settings.objective, architecture=settings.architecture)
+    game, defaults = game_name(rules), asdict(usual) | {"architecture": Settings.architecture}
     words = [f"kabal train {game}"]
     words += [f"--rule {name}={spell(to)}" for name, to in changed_switches(rules, game).items()]
     for name, value in asdict(settings).items():
@@ -157,7 +161,7 @@ def _command(learner: Learner) -> str:
             "table",
         ):
             words.append(f"--{name} {value}")
-        elif value is not None and value != usual[name]:
+        elif value is not None and value != defaults[name]:
             words.append(f"--set {name}={value}")
     words += [f"--objective {settings.objective}"] * (settings.objective != Settings.objective)
     words += [f"--network {learner.architecture}"] * isinstance(learner.architecture, str)

@@ -143,6 +143,8 @@ class _Run:
                 status.seconds = perf_counter() - began
                 status.cpu_seconds = process_time() - cpu_began
                 before, status.progress = status.progress, self._progress()
+                if before < self.learner.settings.policy_start <= status.progress:
+                    status.before_ppo = self._validate()
                 if int(status.progress * LOG_ROWS) > int(before * LOG_ROWS):
                     affordable = self.validating <= _VALIDATION_SHARE * (
                         status.seconds - resumed_at

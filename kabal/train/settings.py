@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from kabal.agents.ppo.network import ARCHITECTURES, GraphShape, Shape
 from kabal.agents.ppo.objective import OBJECTIVES
 from kabal.core.errors import InputError, unknown
 from kabal.games.engine.views import MEMORY, checked_view
@@ -25,8 +26,12 @@ class Settings:
     objective: str = "win"
     view: str = MEMORY
 
-    width: int = _setting(32, 1, 1024, "Hidden units per rank, in the shipped architecture")
-    depth: int = _setting(1, 1, 16, "Its mixing layers")
+    architecture: str = field(default=Shape.name, metadata={"meaning": f"Or {GraphShape.name}"})
+    width: int = _setting(32, 1, 1024, "Its hidden units per rank")
+    depth: int = _setting(1, 1, 16, "Its layers in which the ranks see each other")
+    mirror: int = _setting(0, 0, 1, "1 ties a rank-graph to its mirror image, in Golf")
+    luck: int = _setting(0, 0, 1, "1 has a rank-graph learn the luck of each draw")
+    long_choices: int = _setting(0, 0, 1, "1 lets a choice in Pyramid draw through known cards")
 
     envs: int = _setting(256, 1, 65_536, "Games played at once")
     rollout: int = _setting(8, 1, 1024, "Choices in each env between updates")
@@ -37,10 +42,12 @@ class Settings:
     gae_lambda: float = _setting(0.4, 0, 1, "GAE's lambda")
     clip_range: float = _setting(0.2, 0.001, 1, "PPO's clipping of the probability ratio")
     policy_weight: float = _setting(0.01, 0, 1000, "Of the clipped policy loss; may be 0")
+    policy_start: float = _setting(0.0, 0, 0.95, "The share of the run before that loss is on")
     value_weight: float = _setting(1.0, 0, 1000, "Of the value loss, a cross-entropy; may be 0")
     sharpness: float = _setting(
         50.0, 0.001, 1000, "Of the softmax over values, at first; it is learnt"
     )
+    shaping: float = _setting(0.5, 0.001, 1, "The share of the run in which near misses pay")
 
     validation_deals: int = _setting(1000, 1, 10**6, "Played now and then, and at the end")
 
@@ -50,9 +57,13 @@ class Settings:
         if self.objective not in OBJECTIVES:
             raise unknown("objective", self.objective, OBJECTIVES)
         checked_view(self.view)
+        if self.architecture not in ARCHITECTURES:
+            raise unknown("architecture", self.architecture, ARCHITECTURES)
+        if (self.mirror or self.luck) and self.architecture != GraphShape.name:
+            raise InputError(f"mirror and luck need architecture={GraphShape.name}")
         for setting in fields(self):
             value = getattr(self, setting.name)
-            if setting.metadata and value is not None:
+            if "limits" in setting.metadata and value is not None:
                 low, high = setting.metadata["limits"]
                 if not low <= value <= high:
                     raise InputError(f"{setting.name} must be from {low} to {high}, not {value}")
@@ -60,12 +71,16 @@ class Settings:
             raise InputError(f"minibatch must divide envs × rollout, {self.envs * self.rollout}")
         if not (self.policy_weight or self.value_weight):
             raise InputError("with policy_weight and value_weight both 0, nothing would be learnt")
+        if self.policy_start and not self.value_weight:
+            raise InputError("with value_weight 0, nothing would be learnt before policy_start")
 
 
 # A Pyramid game has four times the choices of a Golf game, so credit must reach further back.
 _FOR_PYRAMID: dict[str, Any] = {"gae_lambda": 0.7}
 # A point of the score is a small step in the value logit, so the policy must be sharper.
 _FOR_THE_SCORE: dict[str, Any] = {"sharpness": 200.0, "policy_weight": 0.002}
+_FOR_THE_GRAPH: dict[str, Any] = {"depth": 2, "mirror": 1, "luck": 1, "long_choices": 1}
+_FOR_THE_GRAPH |= {"minibatch": 256, "epochs": 2, "policy_start": 0.8, "shaping": 0.15}
 
 
 def settings_for(rules: Rules, **changes: Any) -> Settings:
@@ -75,6 +90,8 @@ def settings_for(rules: Rules, **changes: Any) -> Settings:
         values = _FOR_PYRAMID | values
     if values.get("objective") == "score":
         values = _FOR_THE_SCORE | values
+    if values.get("architecture") == GraphShape.name:
+        values = _FOR_THE_GRAPH | values
     if "steps" not in values:
         values.setdefault("minutes", DEFAULT_MINUTES)
     return Settings(**values)
@@ -83,10 +100,12 @@ def settings_for(rules: Rules, **changes: Any) -> Settings:
 def settings_table() -> list[tuple[str, str, str]]:
     """The name, default and meaning of each setting that has no flag of its own."""
     rows = []
+    cases = [(_FOR_PYRAMID, "in Pyramid"), (_FOR_THE_SCORE, "for the score")]
+    cases += [(_FOR_THE_GRAPH, f"for {GraphShape.name}")]
     for setting in fields(Settings):
         if setting.name not in ("seed", "minutes", "steps", "objective", "view"):
-            default = f"{setting.default:g}"
-            for changes, when in ((_FOR_PYRAMID, "in Pyramid"), (_FOR_THE_SCORE, "for the score")):
+            default = format(setting.default, "" if setting.type is str else "g")
+            for changes, when in cases:
                 default += f"; {changes[setting.name]:g} {when}" if setting.name in changes else ""
             rows.append((setting.name, default, setting.metadata["meaning"]))
     return rows

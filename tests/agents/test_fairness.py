@@ -5,7 +5,7 @@ import pytest
 
 from kabal import Game
 from kabal.agents.calling import ask, choose
-from kabal.agents.loading import BUILT_IN, agent_for
+from kabal.agents.loading import BUILT_IN, FOR_THE_SCORE, agent_for
 from kabal.core.keys import keys_from
 from tests.spread import every_variant
 
@@ -22,7 +22,7 @@ def moments(rules):
 
 
 @every_variant
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name != FOR_THE_SCORE])
 def test_a_choice_is_legal_and_depends_on_no_unseen_card_and_no_other_row(name, rules):
     games = list(moments(rules))[-4:]
     agent = agent_for(name, rules, nodes=2000)

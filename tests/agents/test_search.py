@@ -26,13 +26,13 @@ def test_with_nodes_enough_and_no_knowledge_it_finds_the_best_move():
     assert Search(game.rules, won_or_not, 1)([game.observation()], [game.mask()])[0] != best
 
 
-@pytest.mark.parametrize("game", ["golf", "black-hole", "pyramid"])
-@pytest.mark.parametrize("nodes", [40, 500])
+@pytest.mark.parametrize("game", ["golf", "black-hole", "tuts-tomb"])
+@pytest.mark.parametrize("nodes", [80, 500])
 def test_it_scores_no_more_afterstates_than_its_budget(game, nodes):
     values, scored, most = load_agent("ppo", game).values, [], 0
     agent = Search(GAMES[game], lambda cells: scored.append(len(cells)) or values(cells), nodes)
     position = Game(GAMES[game], 4)
-    while len(position.actions) < 25 and not position.over:
+    while len(position.actions) < 40 and not position.over:
         scored.clear()
         position.step(agent([position.observation()], [position.mask()])[0])
         most = max(most, sum(scored))

@@ -1,8 +1,8 @@
 """The choices in a position: each is a short line of legal moves.
 
-In the Pyramid family a choice is one move. In the Golf family it is a whole turn: a run through
-the cards in view, then the draw. A run that turns up a card, reaches the look-ahead limit or has
-no stock to draw from ends without one.
+In the Pyramid family a choice is one move, or one of `long_choices`. In the Golf family it is a
+whole turn: a run through the cards in view, then the draw. A run that turns up a card, reaches the
+look-ahead limit or has no stock to draw from ends without one.
 """
 
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kabal.agents.afterstates.long_choices import list_long
 from kabal.agents.runs import run_limit
 from kabal.core.bits import lowest_bit
 from kabal.core.jit import Record, compiled
@@ -25,10 +26,11 @@ from kabal.games.engine.position import (
     lowest_slot,
     waste_top,
 )
+from kabal.games.layouts import Family
 from kabal.games.rules import MAX_SLOTS, Packed, PackedArray, Rules
 
 MAX_CHOICES = 32
-"""By default. Past the cap, the shortest runs are left out."""
+"""By default. Past the cap, the shortest runs and the latest long choices are left out."""
 _FIRST_RUNS = 256
 
 LINE = np.dtype([("length", np.int16), ("actions", np.uint8, MAX_SLOTS)], align=True)
@@ -55,14 +57,16 @@ class Choices(NamedTuple):
     """By position: whether it has more choices than were listed."""
 
 
-def list_choices(rules: Rules, positions: Positions, most: int) -> Choices:
+def list_choices(rules: Rules, positions: Positions, most: int, long: bool = False) -> Choices:
     offsets, capped = np.zeros(len(positions) + 1, np.int64), np.zeros(len(positions), bool)
     lines, runs = np.empty(8 * len(positions), LINE), np.empty(_FIRST_RUNS, _RUN)
     done, limit = 0, run_limit(rules)
     while True:
-        done, out_of_runs = _list(
-            rules.packed, positions, done, limit, most, runs, offsets, lines, capped
-        )
+        listed, out_of_runs = (offsets, lines, capped), False
+        if long and rules.layout.family == Family.PYRAMID:
+            done = list_long(rules.packed, positions, done, most, *listed)
+        else:
+            done, out_of_runs = _list(rules.packed, positions, done, limit, most, runs, *listed)
         if done == len(positions):
             return Choices(offsets, lines[: offsets[-1]], capped)
         if out_of_runs:

@@ -21,7 +21,7 @@ from kabal.games.engine.position import (
 )
 from kabal.games.rules import Packed, Rules
 
-_LONGEST_NOTED = 8
+LONGEST_NOTED = 8
 
 RANK_ROW = np.dtype(
     [
@@ -70,7 +70,7 @@ TABLE_ROW = np.dtype(
 )
 _SCRATCH = np.dtype(
     [
-        ("next_rank", np.uint8, (16, 2)),  # by rank, the one below and the one above; 0 if none
+        ("next_rank", np.uint8, (16, 2)),
         ("lead_rank", np.uint8, (16, 2)),  # the same, but 0 unless it may be played on
         ("slots", np.int64, 16),  # by rank, the slots in view
         ("face_down", np.int64),
@@ -78,24 +78,31 @@ _SCRATCH = np.dtype(
         ("supply", np.int64, 16),  # every card of the rank that can still be the waste's top
         ("spare", np.int64, 16),
         ("risk", np.float32, 64),  # by slot
-        ("stack", STEP, _LONGEST_NOTED + 1),
+        ("stack", STEP, LONGEST_NOTED + 1),
     ],
     align=True,
 )
 RANKS = KING
 
 
-_DOWN, _UP = 0, 1
+DOWN, UP = 0, 1
+
+
+def next_ranks(rules: Rules) -> NDArray[np.uint8]:
+    """By rank, the one below and the one above; 0 if none."""
+    found = np.zeros((16, 2), np.uint8)
+    for rank in range(ACE, KING + 1):
+        for way, other in ((DOWN, rank - 1), (UP, rank + 1)):
+            found[rank, way] = (
+                (other - 1) % KING + 1 if rules.kings == "wrap" else other % (KING + 1)
+            )
+    return found
 
 
 def new_scratch(rules: Rules) -> NDArray[np.void]:
-    scratch = np.zeros(1, _SCRATCH)
-    plays_on = rules.packed["plays_on"][0]
-    for rank in range(ACE, KING + 1):
-        for way, other in ((_DOWN, rank - 1), (_UP, rank + 1)):
-            other = (other - 1) % KING + 1 if rules.kings == "wrap" else other % (KING + 1)
-            scratch["next_rank"][0, rank, way] = other
-            scratch["lead_rank"][0, rank, way] = other * (plays_on[other] >> rank & 1)
+    scratch, others = np.zeros(1, _SCRATCH), next_ranks(rules)
+    leads = rules.packed["plays_on"][0][others] >> np.arange(16)[:, None] & 1
+    scratch["next_rank"], scratch["lead_rank"] = others, others * leads
     return scratch
 
 
@@ -116,8 +123,8 @@ def encode(
         _encode_cards(rules, cones, position, rank, ranks[rank - 1], scratch)
         table.stranded = max(table.stranded, min(ranks[rank - 1].by_leads[0], 1))
     _encode_risks(cones, position, ranks, scratch)
-    _encode_spare_leads(ranks, scratch, _UP)
-    _encode_spare_leads(ranks, scratch, _DOWN)
+    _encode_spare_leads(ranks, scratch, UP)
+    _encode_spare_leads(ranks, scratch, DOWN)
     _encode_runs(rules, position, ranks, table, scratch, stack)
     _encode_table(rules, position, table, scratch)
 
@@ -140,8 +147,8 @@ def _count(rules: Packed, position: Position, scratch: Record) -> None:
 
 @kernel(forceinline=True)
 def _nearby(scratch: Record, rank: int) -> tuple[int, int, int, int]:
-    below, above = scratch.next_rank[rank, _DOWN], scratch.next_rank[rank, _UP]
-    return scratch.next_rank[below, _DOWN], below, above, scratch.next_rank[above, _UP]
+    below, above = scratch.next_rank[rank, DOWN], scratch.next_rank[rank, UP]
+    return scratch.next_rank[below, DOWN], below, above, scratch.next_rank[above, UP]
 
 
 @kernel(forceinline=True)
@@ -154,7 +161,7 @@ def _encode_counts(position: Position, rank: int, row: Record, scratch: Record) 
         row.nearby_to_come[index] = scratch.to_come[nearby[index]] / 2
     row.on_waste = rank == known_rank(waste_top(position, 0))
     row.next_in_stock = rank == known_rank(stock_top(position))
-    for way in (_DOWN, _UP):
+    for way in (DOWN, UP):
         row.end_rank[way] = scratch.lead_rank[rank, way] == 0
     row.stock = position.stock_size * 0.1
     row.tableau = count_bits(position.present) * 0.05
@@ -168,7 +175,7 @@ def _encode_cards(
     slots = scratch.slots[rank]
     two_away = scratch.slots[two_below] | scratch.slots[two_above]
     kin = (scratch.slots[below], scratch.slots[above], slots, two_away)
-    low, high = scratch.lead_rank[rank, _DOWN], scratch.lead_rank[rank, _UP]
+    low, high = scratch.lead_rank[rank, DOWN], scratch.lead_rank[rank, UP]
     while slots:
         slot = np.uint64(lowest_bit(slots))
         slots &= slots - 1
@@ -207,7 +214,7 @@ def _encode_spare_leads(ranks: NDArray, scratch: Record, way: int) -> None:
     for rank in range(KING + 1):
         scratch.spare[rank] = scratch.supply[rank]
     for step in range(KING):
-        rank = ACE + step if way == _UP else KING - step
+        rank = ACE + step if way == UP else KING - step
         behind, ahead = scratch.lead_rank[rank, 1 - way], scratch.lead_rank[rank, way]
         needed = count_bits(scratch.slots[rank])
         spare = scratch.spare[behind] + scratch.spare[ahead] - needed
@@ -225,7 +232,7 @@ def _encode_runs(
     stack: NDArray,
 ) -> None:
     # With no stock the look-ahead is spent on the choice itself, so only free cards are noted.
-    limit = _LONGEST_NOTED if rules.stock_size else 1
+    limit = LONGEST_NOTED if rules.stock_size else 1
     for lane in range(rules.lanes):
         slot = lowest_slot(rules, position.present, lane)
         if slot >= 0 and is_free(rules, position.present, slot):
@@ -239,7 +246,7 @@ def _encode_runs(
         to_come += scratch.to_come[rank]
     for rank in range(ACE, KING + 1):
         row = ranks[rank - 1]
-        for way in (_DOWN, _UP):
+        for way in (DOWN, UP):
             played = scratch.next_rank[rank, way]
             if rules.plays_on[rank] >> played & 1:
                 row.run = max(row.run, ranks[played - 1].starts_run)

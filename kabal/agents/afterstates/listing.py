@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kabal.agents.afterstates.choices import MAX_CHOICES, follow, list_choices
-from kabal.agents.afterstates.features import Features, encode_features
+from kabal.agents.afterstates.features import Features, Graph, encode_features
 from kabal.agents.afterstates.outcomes import (
     MOST_TURNED_UP,
     Outcomes,
@@ -35,9 +35,15 @@ def afterstates(
     *,
     max_choices: int | None = MAX_CHOICES,
     view: str = MEMORY,
+    long_choices: bool = False,
 ) -> "Afterstates":
-    """The afterstates of a batch of observations. `max_choices=None` leaves no choice out."""
-    return Afterstates(rules, observations, max_choices=max_choices, view=view)
+    """The afterstates of a batch of observations. `max_choices=None` leaves no choice out.
+
+    With `long_choices`, a choice in the Pyramid family may first draw through known cards.
+    """
+    return Afterstates(
+        rules, observations, max_choices=max_choices, view=view, long_choices=long_choices
+    )
 
 
 class Afterstates:
@@ -50,13 +56,14 @@ class Afterstates:
         *,
         max_choices: int | None = MAX_CHOICES,
         view: str = MEMORY,
+        long_choices: bool = False,
     ) -> None:
         most = _NO_CAP if max_choices is None else whole_number("max_choices", max_choices, 1)
         self.rules = rules = rules_for(rules)
         self._view = checked_view(view)
         observations = checked_observations(rules, observations, view)
         known, most = decode_observations(rules, observations), min(most, _NO_CAP)
-        self.offsets, self._lines, self.capped = list_choices(rules, known, most)
+        self.offsets, self._lines, self.capped = list_choices(rules, known, most, long_choices)
         count = len(self._lines)
         self.cells: Observations = np.zeros((count, observations.shape[1]), np.int16)
         """The position left, in the observation's order. A card that it turns up stays unseen."""
@@ -94,7 +101,14 @@ class Afterstates:
         return np.where(np.diff(self.offsets) > 0, order[self.offsets[:-1]], -1)
 
     def features(self) -> Features:
-        """What the shipped network reads."""
+        """What a network reads."""
+        return Features(*self._graph()[:2])
+
+    def relations(self) -> NDArray[np.float32]:
+        """The weighted edges between the ranks, along which the shipped network passes messages."""
+        return self._graph().relations
+
+    def _graph(self) -> Graph:
         return encode_features(self.rules, decode_observations(self.rules, self._checked()))
 
     def outcome_counts(self, choices: ArrayLike | None = None) -> NDArray[np.int64]:

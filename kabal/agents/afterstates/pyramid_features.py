@@ -79,7 +79,7 @@ _SCRATCH = np.dtype(
         ("in_stock", np.int64, 16),
         ("in_waste", np.int64, 16),
         ("risk", np.float32, 16),
-        ("next_pass", np.int64, 48),  # the ranks in order, if the player only drew
+        ("next_pass", np.int64, 48),
     ],
     align=True,
 )
@@ -235,32 +235,39 @@ def _encode_piles(rules: Packed, position: Position, ranks: NDArray) -> None:
             row = ranks[rank - 1]
             row.stock_nearness += 4 / (4 + depth)
             row.stock_lateness = (depth + 1) / 12
-            row.shows_this_pass += _shows(rules, depth, size)
+            row.shows_this_pass += shows(rules, depth, size)
             if depth < 3:
                 row.stock_depth[depth] = 1
 
 
 @kernel(forceinline=True)
-def _shows(rules: Packed, depth: int, size: int) -> bool:
+def shows(rules: Packed, depth: int, size: int) -> bool:
     """Whether the card at this depth of the stock comes to the top of a waste when drawn."""
     return rules.wastes > 1 or (depth + 1) % rules.draw == 0 or depth + 1 == size
 
 
 @kernel(forceinline=True)
-def _encode_next_pass(rules: Packed, position: Position, ranks: NDArray, scratch: Record) -> None:
+def list_next_pass(rules: Packed, position: Position, order: NDArray) -> int:
+    """The ranks in order, if the player only drew. Returns how many there are."""
     count = 0
     for pile in range(rules.wastes - 1, -1, -1):
         for index in range(position.waste_size[pile]):
-            scratch.next_pass[count] = known_rank(position.waste[pile, index])
+            order[count] = known_rank(position.waste[pile, index])
             count += 1
         for index in range(position.stock_size - 1 - pile, -1, -rules.wastes):
-            scratch.next_pass[count] = known_rank(position.stock[index])
+            order[count] = known_rank(position.stock[index])
             count += 1
+    return count
+
+
+@kernel(forceinline=True)
+def _encode_next_pass(rules: Packed, position: Position, ranks: NDArray, scratch: Record) -> None:
+    count = list_next_pass(rules, position, scratch.next_pass)
     for place in range(count):
         rank = scratch.next_pass[place]
         if ACE <= rank < KING:
             row = ranks[rank - 1]
-            row.shows_next_pass += _shows(rules, place, count)
+            row.shows_next_pass += shows(rules, place, count)
             row.next_pass_place[0] = max(row.next_pass_place[0], 1 - place / count)
             row.next_pass_place[1] = (place + 1) / count
             row.beside_partner += place > 0 and scratch.next_pass[place - 1] == KING - rank

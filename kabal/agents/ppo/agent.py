@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kabal.agents.afterstates.features import Features, encode_features
+from kabal.agents.afterstates.features import Graph, encode_features
 from kabal.agents.afterstates.listing import Afterstates
 from kabal.agents.custom import NetworkSpec, network_factory
-from kabal.agents.ppo.cache import ValueCache
+from kabal.agents.ppo.cache import Answers, ValueCache
 from kabal.agents.ppo.network import Shape, forward, logits_of
 from kabal.agents.ppo.objective import Objective
 from kabal.agents.ppo.weights import Trained, load_weights
@@ -24,14 +24,13 @@ from kabal.games.engine.checks import checked_batch, checked_observations
 from kabal.games.engine.observation import Observations, observation_slices
 from kabal.games.engine.position import Mask
 from kabal.games.engine.views import in_view
-from kabal.games.layouts import Family
 from kabal.games.rules import Rules
 
-SLICE = 256
+SLICE = 128
 """Afterstates at a time, so that the network's working stays in the cache."""
 
 Floats = NDArray[np.floating]
-Forward = Callable[[Features, Observations], Floats]
+Forward = Callable[[Graph, Observations], Floats]
 
 
 class _PerThread(threading.local):
@@ -45,7 +44,7 @@ _thread = _PerThread()
 class TrainedAgent:
     """Makes the first move of its best choice. It uses no randomness.
 
-    A user's network comes as `own_forward`. The shipped architecture needs only the weights.
+    A user's network comes as `own_forward`. A built-in architecture needs only the weights.
     """
 
     def __init__(self, rules: Rules, trained: Trained, own_forward: Forward | None = None) -> None:
@@ -53,13 +52,12 @@ class TrainedAgent:
         self.view = trained.view
         """All that it looks at, whatever it is shown."""
         self._objective = Objective(rules, trained.objective)
-        repeats_itself = rules.layout.family == Family.GOLF and own_forward is None
-        self._cache = ValueCache(rules.layout) if repeats_itself else None
+        self._cache = None if own_forward else ValueCache(rules.layout)
 
     def __call__(self, observations: ArrayLike, masks: ArrayLike) -> Actions:
         observations, legal = self._seen(observations, masks)
         actions, open_rows = legal.argmax(1), np.flatnonzero(legal.sum(1) > 1)
-        after = Afterstates(self.rules, observations[open_rows], view=self.view)
+        after = self._choices(observations[open_rows])
         best = after.best(self._score(after.cells)[:, 1])
         actions[open_rows[best >= 0]] = after.first_actions[best[best >= 0]]
         return actions
@@ -71,7 +69,7 @@ class TrainedAgent:
         """
         observations, legal = self._seen(observations, masks)
         probabilities = np.zeros(legal.shape)
-        after = Afterstates(self.rules, observations, view=self.view)
+        after = self._choices(observations)
         value_logits, policy_logits = self._score(after.cells).T
         best = after.best(policy_logits)
         shares = np.exp(policy_logits - policy_logits[best[after.owners]], dtype=float)
@@ -85,17 +83,21 @@ class TrainedAgent:
     def values(self, cells: ArrayLike) -> Floats:
         """The reward that it expects, from 0 to 1, for afterstates' cells or for finished games."""
         return _sigmoid(
-            self._ask(checked_observations(self.rules, cells, self.view, afterstates=True))[:, 0]
+            self._score(checked_observations(self.rules, cells, self.view, afterstates=True))[:, 0]
         )
 
     def _seen(self, observations: ArrayLike, masks: ArrayLike) -> tuple[Observations, Mask]:
         cells, legal = checked_batch(self.rules, observations, masks, self.view)
         return in_view(self.rules, cells, self.view), legal
 
+    def _choices(self, observations: Observations) -> Afterstates:
+        long = self.trained.long_choices
+        return Afterstates(self.rules, observations, view=self.view, long_choices=long)
+
     def _score(self, cells: Observations) -> Floats:
         return self._cache.get(cells, self._ask) if self._cache else self._ask(cells)
 
-    def _ask(self, cells: Observations) -> Floats:
+    def _ask(self, cells: Observations) -> Answers:
         """A row per afterstate: its value logit and its policy logit."""
         positions, heads = (
             decode_observations(self.rules, cells),
@@ -104,7 +106,10 @@ class TrainedAgent:
         for first in range(0, len(cells), SLICE):
             part = slice(first, first + SLICE)
             heads[part] = self._forward(
-                encode_features(self.rules, positions[part], _thread.buffers), cells[part]
+                encode_features(
+                    self.rules, positions[part], _thread.buffers, self.trained.features
+                ),
+                cells[part],
             )
         known, sharpness = (
             self._objective.known_logits(positions),
@@ -112,11 +117,11 @@ class TrainedAgent:
         )
         return np.column_stack(logits_of(np, heads, known, sharpness))
 
-    def _forward(self, features: Features, cells: Observations) -> Floats:
+    def _forward(self, graph: Graph, cells: Observations) -> Floats:
         if self._own_forward:
-            return self._own_forward(features, cells)
+            return self._own_forward(graph, cells)
         assert isinstance(self.trained.network, Shape)
-        return forward(self.trained.network, self.trained.weights, features, _thread.buffers)
+        return forward(self.trained.network, self.trained.weights, graph, _thread.buffers)
 
 
 def _sigmoid(logits: Floats) -> Floats:
@@ -126,12 +131,12 @@ def _sigmoid(logits: Floats) -> Floats:
 def trained_agent(
     name: str, folder: Path, rules: Rules, network: NetworkSpec | None
 ) -> TrainedAgent:
-    """`network` is used only if the weights are not of the shipped architecture."""
+    """`network` is used only if the weights are not of a built-in architecture."""
     trained = load_weights(folder)
     ours, theirs = rules.layout, trained.rules.layout
     fits = observation_slices(ours) == observation_slices(theirs)
     fits = fits and action_sources(ours) == action_sources(theirs)
-    # The shipped architecture reads ranks and not cells, so it plays a layout at any size.
+    # A built-in architecture reads ranks and not cells, so it plays a layout at any size.
     if not fits and not (ours.name == theirs.name and isinstance(trained.network, Shape)):
         raise InputError(
             f"{name} was trained on {title(trained.rules)}, "
@@ -149,6 +154,6 @@ def trained_agent(
         )
     from kabal.agents.ppo.module import Network
 
-    module = Network(*network_factory(network), ours.family)
+    module = Network(*network_factory(network), ours.family, trained.features)
     module.load_arrays(trained.weights, name)
     return TrainedAgent(rules, trained, module.play)

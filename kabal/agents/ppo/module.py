@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kabal.agents.afterstates.features import Features, feature_shape
+from kabal.agents.afterstates.features import VERSION, Graph, feature_shape
 from kabal.agents.calling import described
 from kabal.agents.ppo.network import Floats, Weights
 from kabal.core.errors import InputError
@@ -17,21 +17,29 @@ from kabal.games.layouts import Family
 class Network(nn.Module):
     """What `factory(rank_features, table_features)` makes, with its answers checked."""
 
-    def __init__(self, name: str, factory: Callable[..., nn.Module], family: Family) -> None:
+    def __init__(
+        self, name: str, factory: Callable[..., nn.Module], family: Family, features: int = VERSION
+    ) -> None:
         super().__init__()
-        self.name = name
+        self.name, self.features = name, features
         if isinstance(factory, nn.Module):
             raise self.fault("is a network already; give its class, or a function that makes one")
         try:
-            self.module = factory(*feature_shape(family)[1:])
+            self.module = factory(*feature_shape(family, features)[1:])
         except Exception as error:
             call = "called with (rank_features, table_features)"
             raise self.fault(f"{described(error)}, when {call}") from error
         if not isinstance(self.module, nn.Module):
             raise self.fault(f"returned {type(self.module).__name__}, not a torch.nn.Module")
 
-    def forward(self, features: Features, cells: Observations, device: torch.device) -> Tensor:
-        inputs = [torch.as_tensor(array, device=device) for array in (*features, cells)]
+    def forward(self, graph: Graph, cells: Observations, device: torch.device) -> Tensor:
+        heads = self._heads(graph, cells, device)
+        if not heads.isfinite().all():
+            raise self.fault("returned NaN or infinity")
+        return heads.float()
+
+    def _heads(self, graph: Graph, cells: Observations, device: torch.device) -> Tensor:
+        inputs = [torch.as_tensor(array, device=device) for array in (*graph[:2], cells)]
         try:
             heads = self.module(inputs[0], inputs[1], inputs[2].long())
         except Exception as error:
@@ -44,14 +52,12 @@ class Network(nn.Module):
                 f"a tensor of shape ({len(cells)}, 2): a value logit and a policy logit per row"
             )
             raise self.fault(f"returned {gave} instead of {wanted}")
-        if not heads.isfinite().all():
-            raise self.fault("returned NaN or infinity")
-        return heads.float()
+        return heads
 
     @torch.no_grad()
-    def play(self, features: Features, cells: Observations) -> Floats:
+    def play(self, graph: Graph, cells: Observations) -> Floats:
         device = next(self.parameters(), torch.empty(0)).device
-        return self.eval()(features, cells, device).cpu().numpy()
+        return self.eval()(graph, cells, device)[:, :2].cpu().numpy()
 
     def arrays(self) -> Weights:
         """Its `state_dict`, to be saved."""

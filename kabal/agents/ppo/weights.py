@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from kabal.agents.afterstates import features
-from kabal.agents.ppo.network import Shape, Weights
+from kabal.agents.ppo.network import ARCHITECTURES, Shape, Weights
 from kabal.agents.ppo.objective import OBJECTIVES
 from kabal.core.errors import InputError, unknown
 from kabal.core.files import read_json, write_atomically, write_json
@@ -22,8 +22,8 @@ from kabal.games.rules import Rules
 
 FORMAT = 2
 TENSORS, DESCRIPTION = "weights.safetensors", "weights.json"
-RANK_MIXER, CUSTOM = "rank-mixer", "custom"
-"""The architectures: the shipped one, and any of a user's."""
+CUSTOM = "custom"
+"""The architecture of a user's network."""
 SHARPNESS, NETWORK = "log_sharpness", "network."
 """The name of the policy's one tensor, and how the names of the network's begin."""
 _MAX_WIDTH, _MAX_DEPTH = 1024, 16
@@ -35,9 +35,12 @@ class Trained:
     objective: str
     view: str
     network: Shape | str
-    """The shipped architecture's size, or a user's network's name, which is never imported."""
+    """A built-in architecture's size, or a user's network's name, which is never imported."""
     weights: Weights
     log_sharpness: NDArray[np.float32]
+    features: int
+    """Their version."""
+    long_choices: bool
 
     def tensors(self) -> Weights:
         return {SHARPNESS: self.log_sharpness} | {NETWORK + n: w for n, w in self.weights.items()}
@@ -46,11 +49,12 @@ class Trained:
 def save_weights(folder: Path, trained: Trained, training: dict[str, Any]) -> None:
     """`training` says how they were made. It is for people, and is not needed to load them."""
     if isinstance(shape := trained.network, Shape):
-        network = {"architecture": RANK_MIXER, "width": shape.width, "depth": shape.depth}
+        network = {"architecture": shape.name, "width": shape.width, "depth": shape.depth}
     else:
         network = {"architecture": CUSTOM, "name": shape}
     about = {"rules": trained.rules.to_json(), "objective": trained.objective, "view": trained.view}
-    about |= {"network": network | {"features": features.VERSION}, "training": training}
+    network["features"], about["long_choices"] = trained.features, trained.long_choices
+    about |= {"network": network, "training": training}
     write_tensors(folder / TENSORS, trained.tensors(), {"format": FORMAT})
     write_json(folder / DESCRIPTION, {"format": FORMAT, **about})
 
@@ -66,9 +70,8 @@ def load_weights(folder: Path) -> Trained:
             description.get("objective", "win"),
             checked_view(description.get("view", MEMORY)),
         )
-        network = _network(
-            {"architecture": RANK_MIXER, "features": 1} | description["network"], rules
-        )
+        saved = {"architecture": Shape.name, "features": 1} | description["network"]
+        network, long_choices = _network(saved, rules), bool(description.get("long_choices"))
         if objective not in OBJECTIVES:
             raise unknown("objective", objective, OBJECTIVES)
     except (InputError, KeyError, TypeError) as error:
@@ -81,20 +84,25 @@ def load_weights(folder: Path) -> Trained:
     shapes = {name: tensor.shape for name, tensor in weights.items()}
     if sharpness.shape != (1,) or (isinstance(network, Shape) and shapes != network.tensors()):
         raise InputError(f"{folder / TENSORS} does not hold the network that {DESCRIPTION} names")
-    return Trained(rules, objective, view, network, weights, sharpness)
+    return Trained(
+        rules, objective, view, network, weights, sharpness, int(saved["features"]), long_choices
+    )
 
 
 def _network(saved: dict[str, Any], rules: Rules) -> Shape | str:
-    if saved["features"] != features.VERSION:
-        raise unknown("version of the features", saved["features"], [features.VERSION])
+    if saved["features"] not in features.VERSIONS:
+        raise unknown("version of the features", saved["features"], features.VERSIONS)
     if saved["architecture"] == CUSTOM:
         return str(saved["name"])
-    if saved["architecture"] != RANK_MIXER:
-        raise unknown("architecture", saved["architecture"], [RANK_MIXER, CUSTOM])
+    if saved["architecture"] not in ARCHITECTURES:
+        raise unknown("architecture", saved["architecture"], [*ARCHITECTURES, CUSTOM])
     width, depth = saved["width"], saved["depth"]
     if width not in range(1, _MAX_WIDTH + 1) or depth not in range(1, _MAX_DEPTH + 1):
         raise InputError("its network has an impossible size")
-    return Shape(rules.layout.family, int(width), int(depth))
+    shape = ARCHITECTURES[saved["architecture"]](rules.layout.family, int(width), int(depth))
+    if saved["features"] != shape.features:
+        raise InputError(f"{shape.name} reads version {shape.features} of the features")
+    return shape
 
 
 def write_tensors(path: Path, tensors: Weights, notes: dict[str, Any]) -> None:

@@ -18,6 +18,7 @@ from kabal.games.engine.observation import UNSEEN, observation_size
 from kabal.games.engine.position import POSITION, Positions
 from kabal.games.engine.views import in_view
 from kabal.games.rules import PackedArray
+from kabal.train.settings import Settings
 from kabal.train.vec_env import BatchVecEnv
 
 SHORTLIST = 4
@@ -36,13 +37,15 @@ class AfterstateEnv(BatchVecEnv):
 
     render_mode = None
 
-    def __init__(self, objective: Objective, num_envs: int, seed: int, view: str) -> None:
-        self._view = view
-        self.rules, self.objective, self._seed = objective.rules, objective, seed
+    def __init__(self, objective: Objective, num_envs: int, settings: Settings) -> None:
+        self._view, self._long_choices = settings.view, bool(settings.long_choices)
+        self.rules, self.objective, self._seed = objective.rules, objective, settings.seed
         self._shape = (MAX_CHOICES, observation_size(self.rules.layout))
         observations = spaces.Box(0, UNSEEN, self._shape, np.int8)
         super().__init__(num_envs, observations, spaces.MultiDiscrete([MAX_CHOICES] * SHORTLIST))
         self.positions: Positions = np.zeros(num_envs, POSITION)
+        self.turned_up = np.zeros(num_envs, np.int8)
+        """The rank of the card that the last choice turned up, or 0 unless there was just one."""
         self.dealt = self.moves = self.games = self.wins = 0
 
     def reset(self) -> NDArray[np.int8]:
@@ -54,7 +57,10 @@ class AfterstateEnv(BatchVecEnv):
             self.positions[idle], self.dealt = dealt, self.dealt + len(idle)
             observations[idle], masks[idle] = observe_all(self.rules, dealt)
         self._after = Afterstates(
-            self.rules, in_view(self.rules, observations, self._view), view=self._view
+            self.rules,
+            in_view(self.rules, observations, self._view),
+            view=self._view,
+            long_choices=self._long_choices,
         )
         self._listed = np.arange(MAX_CHOICES) < np.diff(self._after.offsets)[:, None]
         rows = np.zeros((self.num_envs, *self._shape), np.int8)
@@ -67,7 +73,7 @@ class AfterstateEnv(BatchVecEnv):
     def step_wait(self) -> tuple[Any, ...]:
         moves_before = self.positions["moves"].sum()
         lines = self._after.lines[self._after.offsets[:-1] + self.actions[:, 0]]
-        dones = _play(self.rules.packed, self.positions, lines)
+        dones = _play(self.rules.packed, self.positions, lines, self.turned_up)
         ended, rewards = self.positions[dones], np.zeros(self.num_envs, np.float32)
         rewards[dones] = self.objective.terminal_rewards(ended)
         self.moves += int(self.positions["moves"].sum() - moves_before)
@@ -77,14 +83,19 @@ class AfterstateEnv(BatchVecEnv):
 
 
 @compiled
-def _play(packed: PackedArray, positions: Positions, lines: NDArray) -> NDArray[np.bool_]:
+def _play(
+    packed: PackedArray, positions: Positions, lines: NDArray, turned_up: NDArray
+) -> NDArray[np.bool_]:
     """Play a line in each position, and any forced moves after it. Says which games that ends."""
     rules = packed[0]
     over, mask = np.empty(len(positions), np.bool_), np.empty(rules.actions, np.int8)
     for row in range(len(positions)):
+        unseen = positions[row].unseen.copy()
         for action in lines[row]:
             if action >= 0:
                 engine.move(rules, positions[row], action)
+        unseen -= positions[row].unseen
+        turned_up[row] = unseen.argmax() * (unseen.sum() == 1)
         while engine.legal(rules, positions[row], mask) and mask.sum() == 1:
             engine.move(rules, positions[row], mask.argmax())
         over[row] = not mask.any()

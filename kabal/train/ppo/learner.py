@@ -6,20 +6,21 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import set_random_seed
 
+from kabal.agents.afterstates.features import encode_features
 from kabal.agents.afterstates.listing import afterstates
 from kabal.agents.custom import NetworkSpec, network_factory
 from kabal.agents.ppo.agent import TrainedAgent
 from kabal.agents.ppo.module import Network
-from kabal.agents.ppo.network import Shape, Weights
+from kabal.agents.ppo.network import ARCHITECTURES, Shape, Weights
 from kabal.agents.ppo.objective import MAX_LOSS_REWARD, Objective
-from kabal.agents.ppo.weights import NETWORK, RANK_MIXER, SHARPNESS, Trained
+from kabal.agents.ppo.weights import NETWORK, SHARPNESS, Trained
 from kabal.core.errors import InputError
 from kabal.core.keys import keys_from
-from kabal.games.engine.batch import observe_all
+from kabal.games.engine.batch import decode_observations, observe_all
 from kabal.games.engine.position import POSITION
 from kabal.games.rules import Rules
 from kabal.train.ppo.env import COUNTS, AfterstateEnv
-from kabal.train.ppo.network import RankMixer
+from kabal.train.ppo.network import built_in
 from kabal.train.ppo.policy import AfterstatePolicy, ShortlistBuffer
 from kabal.train.settings import Settings
 
@@ -39,16 +40,17 @@ class Learner:
     ) -> None:
         self.rules, self.settings, self.updates = rules, settings, 0
         self._rate = settings.learning_rate
+        if network and settings.architecture != Settings.architecture:
+            raise InputError(f"a network of your own cannot also be a {settings.architecture}")
         self._seed()
-        shape = Shape(rules.layout.family, settings.width, settings.depth)
-        name, factory = (
-            network_factory(network) if network else (RANK_MIXER, lambda *_: RankMixer(shape))
-        )
-        self.architecture: Shape | str = name if network else shape
-        self.network = Network(name, factory, rules.layout.family).to(device)
+        family = rules.layout.family
+        shape = ARCHITECTURES[settings.architecture](family, settings.width, settings.depth)
+        own = Network(*network_factory(network), family) if network else None
+        self.architecture: Shape | str = own.name if own else shape
+        self.network = (own or built_in(shape, bool(settings.mirror))).to(device)
         self.objective = Objective(rules, settings.objective)
         self._warm_up()
-        self.env = AfterstateEnv(self.objective, settings.envs, settings.seed, settings.view)
+        self.env = AfterstateEnv(self.objective, settings.envs, settings)
         self.model = MaskablePPO(
             AfterstatePolicy,
             self.env,
@@ -65,6 +67,7 @@ class Learner:
             vf_coef=settings.value_weight / 2,  # the squared error's gradient has a factor of 2
             max_grad_norm=float("inf"),  # Muon and Adam both set the step's size themselves
             rollout_buffer_class=ShortlistBuffer,
+            rollout_buffer_kwargs={"env": self.env},
             policy_kwargs={
                 "network": self.network,
                 "objective": self.objective,
@@ -79,8 +82,10 @@ class Learner:
     def update(self, progress: float) -> dict[str, float | None]:
         """One rollout and its gradient steps. `progress` is the share of the run done, 0 to 1."""
         self._rate = self.settings.learning_rate * min(1, (1 - progress) / 0.8)
-        # Reward shaping: random play hardly ever wins, so near misses pay until half way.
-        self.objective.max_loss_reward = MAX_LOSS_REWARD ** min(1, 2 * progress)
+        # Reward shaping: random play hardly ever wins, so near misses pay at first.
+        self.objective.max_loss_reward = MAX_LOSS_REWARD ** min(1, progress / self.settings.shaping)
+        started = progress >= self.settings.policy_start
+        self.policy.policy_weight = self.settings.policy_weight * started
         self.updates += 1
         self._seed()
         self.model.learn(
@@ -92,7 +97,7 @@ class Learner:
             for name, value in self.model.logger.name_to_value.items()
         }
         # With the policy loss off, an update does not look at the other choices.
-        of_policy = logged if self.settings.policy_weight else {}
+        of_policy = logged if self.policy.policy_weight else {}
         return {
             "learning_rate": self._rate,
             "value_loss": logged["value_loss"],
@@ -112,6 +117,8 @@ class Learner:
             self.architecture,
             weights,
             sharpness,
+            self.network.features,
+            bool(self.settings.long_choices),
         )
 
     def agent(self) -> TrainedAgent:
@@ -154,11 +161,14 @@ class Learner:
 
     def _warm_up(self) -> None:
         """Refuse a bad network now, and have Numba compile before any clock starts."""
-        env = AfterstateEnv(self.objective, 3, self.settings.seed, self.settings.view)
+        env = AfterstateEnv(self.objective, 3, self.settings)
         env.reset()
         env.step(np.zeros((env.num_envs, 1), np.int64))
-        after = afterstates(self.rules, observe_all(self.rules, env.positions)[0])
-        self.network.play(after.features(), after.cells)
+        cells = afterstates(self.rules, observe_all(self.rules, env.positions)[0]).cells
+        positions = decode_observations(self.rules, cells)
+        self.network.play(
+            encode_features(self.rules, positions, None, self.network.features), cells
+        )
         if not any(weight.requires_grad for weight in self.network.parameters()):
             raise self.network.fault("has no parameter to train")
 

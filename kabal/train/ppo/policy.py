@@ -23,8 +23,10 @@ from kabal.agents.ppo.module import Network
 from kabal.agents.ppo.network import logits_of
 from kabal.agents.ppo.objective import Objective
 from kabal.core.memory import Buffers
+from kabal.games.cards import ACE, KING
 from kabal.games.engine.batch import decode_observations
-from kabal.train.ppo.env import SHORTLIST
+from kabal.games.engine.observation import observation_slices
+from kabal.train.ppo.env import SHORTLIST, AfterstateEnv
 from kabal.train.ppo.muon import MuonWithAdam
 from kabal.train.settings import Settings
 
@@ -53,6 +55,8 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
         self.log_sharpness = nn.Parameter(torch.full((1,), math.log(settings.sharpness)))
         self.optimizer = MuonWithAdam(self.parameters(), lr_schedule(1), settings.weight_decay)
         self._scratch = Buffers()
+        self.policy_weight = settings.policy_weight
+        """For now: a run may start with the policy loss off."""
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
@@ -80,19 +84,39 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
         self, obs: Any, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         """`obs` holds the shortlists' afterstates. The return samples the first one's value."""
-        listed = (actions != actions[:, :1]).cpu().numpy() & (self.settings.policy_weight > 0)
+        listed = (actions != actions[:, :1]).cpu().numpy() & (self.policy_weight > 0)
         listed[:, 0] = True
-        value_logits, _, policy_logits = self._score(obs.cpu().numpy(), listed)
+        rows = obs.cpu().numpy()
+        heads, _, policy_logits = self._score(rows[:, :SHORTLIST], listed)
         log_probs = policy_logits.log_softmax(1)
         entropy = -(log_probs.exp() * log_probs).sum(1).detach()
         # MaskablePPO's losses are fixed, so each is steered through its gradient. Squared error on
         # this value has the gradient of cross-entropy, which learns small probabilities far better.
-        values = _with_gradient_of(value_logits[:, 0], value_logits[:, 0].sigmoid())
-        log_prob = _with_gradient_of(self.settings.policy_weight * log_probs[:, 0], log_probs[:, 0])
+        played = heads[listed.sum(1).cumsum() - listed.sum(1)]
+        shift, luck = self._luck(played, rows) if self.settings.luck else (0, 0)
+        values = _with_gradient_of(played[:, 0] + shift, played[:, 0].sigmoid() + luck)
+        log_prob = _with_gradient_of(self.policy_weight * log_probs[:, 0], log_probs[:, 0])
         return values, log_prob, entropy
 
+    def _luck(self, heads: Tensor, rows: np.ndarray) -> tuple[Tensor, Tensor]:
+        """What the card that turned up did to the value logit, and to the value.
+
+        It averages zero whatever the network says, so it is a control variate: it takes the luck of
+        the draw out of the value's target, and adds no bias. Learning it is an auxiliary task.
+        """
+        unseen = rows[:, 0, observation_slices(self.objective.rules.layout)["unseen"]]
+        ranks = torch.as_tensor(rows[:, SHORTLIST, :1].astype(np.int64), device=self.device)
+        counts = torch.as_tensor(unseen, device=self.device).float()
+        chances = counts / counts.sum(1, keepdim=True).clamp(min=1)
+        shifts = nn.functional.pad(heads[:, 2:], (0, KING + 2 - heads.shape[1]))  # Pyramid's kings
+        shifts = shifts - (chances * shifts).sum(1, keepdim=True)
+        values = (heads[:, :1] + shifts).detach().sigmoid()
+        lucks = values - (chances * values).sum(1, keepdim=True)
+        came = (ranks == torch.arange(ACE, KING + 1, device=self.device)) & (counts > 0)
+        return (came * shifts).sum(1), (came * lucks).sum(1)
+
     def _score(self, rows: np.ndarray, listed: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
-        """The network's value logits, those with known endings put in, and the policy's logits."""
+        """The network's rows; and, laid out as `listed` is, the value and policy logits."""
         rules, cells, device = self.objective.rules, rows[listed], self.device
         positions = decode_observations(rules, cells)
         # A backward pass needs all its inputs kept. Without one, slices stay in the cache.
@@ -102,31 +126,39 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
         heads = torch.cat(
             [
                 self.network(
-                    encode_features(rules, positions[part], self._scratch), cells[part], device
+                    encode_features(rules, positions[part], self._scratch, self.network.features),
+                    cells[part],
+                    device,
                 )
                 for part in parts
             ]
         )
         known = torch.as_tensor(self.objective.known_logits(positions), device=device)
-        logits = torch.stack(
-            [heads[:, 0], *logits_of(torch, heads, known, self.log_sharpness.exp())]
-        )
+        logits = torch.stack(logits_of(torch, heads, known, self.log_sharpness.exp()))
         places = torch.as_tensor(np.flatnonzero(listed), device=device)
-        padded = logits.new_full((3, listed.size), _NEVER).index_copy(1, places, logits)
-        return padded.view(3, *listed.shape).unbind()  # type: ignore[return-value]
+        padded = logits.new_full((2, listed.size), _NEVER).index_copy(1, places, logits)
+        return heads, *padded.view(2, *listed.shape).unbind()  # type: ignore[return-value]
 
 
 class ShortlistBuffer(MaskableRolloutBuffer):
-    """Of each observation it keeps the rows that the action names."""
+    """Of each observation it keeps the rows that the action names, and one for what turned up."""
 
     def __init__(
-        self, buffer_size: int, observation_space: spaces.Box, *args: Any, **kwargs: Any
+        self,
+        buffer_size: int,
+        observation_space: spaces.Box,
+        *args: Any,
+        env: AfterstateEnv,
+        **kwargs: Any,
     ) -> None:
-        low, high = observation_space.low[:SHORTLIST], observation_space.high[:SHORTLIST]
+        self._env = env
+        low, high = observation_space.low[: SHORTLIST + 1], observation_space.high[: SHORTLIST + 1]
         super().__init__(buffer_size, spaces.Box(low, high, dtype=np.int8), *args, **kwargs)
 
     def add(self, obs: np.ndarray, action: np.ndarray, *args: Any, **kwargs: Any) -> None:  # type: ignore[override]
-        super().add(obs[np.arange(len(obs))[:, None], action], action, *args, **kwargs)
+        kept = obs[np.arange(len(obs))[:, None], np.column_stack([action, action[:, 0]])]
+        kept[:, SHORTLIST] = self._env.turned_up[:, None]
+        super().add(kept, action, *args, **kwargs)
 
 
 def _with_gradient_of(source: Tensor, value: Tensor) -> Tensor:

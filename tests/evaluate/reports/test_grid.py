@@ -69,17 +69,17 @@ def test_the_bootstrap_knows_that_games_share_their_deals():
 @pytest.mark.parametrize("game", GAMES)
 def test_the_shipped_reference_is_what_the_agents_do(game):
     shipped = {sample.agent: sample.won for sample in reference_samples(game)}
-    assert list(shipped) == ["random", "greedy", "ppo", "planner", "solver"]
+    assert list(shipped) == ["random", "greedy", "ppo", "search", "planner", "solver"]
     result = evaluate(game, ["random", "greedy", "ppo"], "1-60")
     for agent, allowed in {"random": 0, "greedy": 0, "ppo": 1}.items():  # a network may round
         assert (result.won(agent) != shipped[agent][:60]).sum() <= allowed
 
 
 def test_the_reference_is_cut_to_the_users_deals():
-    results = played({"mine": "greedy"}, "451-550", ["putt-putt"])
+    results = played({"mine": "greedy"}, "1951-2050", ["putt-putt"])
     grid = grid_of({"a": results}, {}, reference=True)
     assert grid.cells["putt-putt"]["greedy"] == grid.cells["putt-putt"]["mine"]
-    assert "planner: 50 deals (451-500)." in grid.notes
+    assert "planner: 50 deals (1951-2000)." in grid.notes
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,251 @@
+"""The ranks of a Pyramid-family position as a graph, and the features that came with it.
+
+They follow those of `pyramid_features`, and are about time: the cards drawn from now on. A tableau
+card's time is the earliest at which it could go if partners were never used up, as in a relaxed
+planning graph. Unseen cards are taken to be spread evenly through the stock.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kabal.agents.afterstates.pyramid_features import list_next_pass, shows
+from kabal.core.bits import count_bits, highest_bit, lowest_bit
+from kabal.core.jit import Record, kernel
+from kabal.games.cards import ACE, KING, RANK
+from kabal.games.engine.position import Position, is_free, known_rank, waste_top
+from kabal.games.rules import MAX_SLOTS, MAX_STOCK, UNLIMITED, Packed, Rules
+
+RELATIONS = ("partner", "over", "under", "right_over", "right_under")
+_PARTNER, _OVER, _UNDER, _RIGHT_OVER, _RIGHT_UNDER = range(len(RELATIONS))
+
+RANK_ROW = np.dtype(
+    [
+        (name, np.float32, shape)
+        for name, shape in {
+            "never_goes": (),  # how many would be free, and still have no partner
+            "waits": (),  # how long they lie free
+            "holds_up": (),  # the same, times the cards under them
+            "last_time": (),
+            "in_this_pass": (),
+            "too_late": (),
+            "sooner_in_tableau": 2,  # how many go sooner without the piles, and by how much
+            "by_place": 3,  # in the next pass: on top of a packet, first in it, second
+            "playable": 2,  # in the piles with a free partner; and on top of a packet too
+            "under_playable": (),
+            "playable_before": (),
+            "shifted_to_top": 2,  # by the playable cards before it, and by the kings
+            "last_in_pass": (),
+        }.items()
+    ]
+)
+TABLE_ROW = np.dtype(
+    [
+        (name, np.float32, shape)
+        for name, shape in {
+            "never_go": 2,  # any, and how many
+            "too_late": 2,
+            "last_time": (),
+            "time_to_spare": (),
+            "done_by": 2,  # the end of this pass, and of the next
+            "kings_by_place": 3,
+            "playable": 3,  # at least one, two, and how many
+        }.items()
+    ]
+)
+_SCRATCH = np.dtype(
+    [
+        ("slots", np.int64, 16),  # by rank
+        ("this_pass", np.int64, 16),  # by rank, a bit for each time at which one is live
+        ("later_passes", np.int64, 16),  # the same, from the start of the pass
+        ("next_pass", np.int64, MAX_STOCK),
+        ("free_at", np.int64, MAX_SLOTS),
+        ("paired_in_piles_at", np.int64, MAX_SLOTS),
+        ("gone_at", np.int64, MAX_SLOTS),
+    ],
+    align=True,
+)
+_NEVER, _SWEEPS = 999, 6
+
+
+def new_scratch(_rules: Rules) -> NDArray[np.void]:
+    return np.zeros(1, _SCRATCH)
+
+
+@kernel(forceinline=True)
+def encode(
+    rules: Packed,
+    cones: NDArray,
+    position: Position,
+    ranks: NDArray,
+    table: Record,
+    relations: NDArray,
+    scratch: Record,
+) -> None:
+    """Fill in `ranks`, `table` and `relations`, which start as zeros."""
+    for rank in range(KING + 1):
+        scratch.slots[rank] = scratch.this_pass[rank] = scratch.later_passes[rank] = 0
+    free_ranks = 0
+    for slot in range(rules.slots):
+        rank = position.tableau[slot] & RANK
+        scratch.slots[rank] |= 1 << slot
+        scratch.free_at[slot] = scratch.gone_at[slot] = _NEVER
+        free_ranks |= is_free(rules, position.present, slot) << rank
+    for rank in range(ACE, KING):
+        _encode_relations(rules, cones, rank, relations, scratch)
+    count = list_next_pass(rules, position, scratch.next_pass)
+    _time_the_piles(rules, position, count, scratch)
+    for _ in range(_SWEEPS):
+        if not _time_the_tableau(rules, cones, position, count, scratch):
+            break
+    _encode_times(rules, cones, position, count, ranks, table, scratch)
+    _encode_packets(rules, free_ranks, count, ranks, table, scratch)
+
+
+@kernel(forceinline=True)
+def _encode_relations(
+    rules: Packed, cones: NDArray, rank: int, relations: NDArray, scratch: Record
+) -> None:
+    relations[rank - 1, _PARTNER, KING - rank - 1] = 1
+    slots, over, right_over = scratch.slots[rank], 0, 0
+    while slots:
+        slot = lowest_bit(slots)
+        slots &= slots - 1
+        over, right_over = over | cones[slot].over, right_over | rules.covered_by[slot]
+    for other in range(ACE, KING if over else ACE):
+        far, near = count_bits(over & scratch.slots[other]), right_over & scratch.slots[other]
+        ours, theirs = relations[rank - 1], relations[other - 1]
+        ours[_OVER, other - 1] = theirs[_UNDER, rank - 1] = far * 0.15
+        ours[_RIGHT_OVER, other - 1] = theirs[_RIGHT_UNDER, rank - 1] = count_bits(near) * 0.5
+
+
+@kernel(forceinline=True)
+def _time_the_piles(rules: Packed, position: Position, count: int, scratch: Record) -> None:
+    size, hidden = position.stock_size, 0
+    for depth in range(size):
+        rank = known_rank(position.stock[size - 1 - depth])
+        hidden += rank == 0
+        scratch.this_pass[rank] |= shows(rules, depth, size) << depth + 1
+    for pile in range(rules.wastes):
+        scratch.this_pass[known_rank(waste_top(position, pile))] |= 1
+    for place in range(count):
+        scratch.later_passes[scratch.next_pass[place]] |= shows(rules, place, count) << place + 1
+    for rank in range(ACE, KING):
+        for copy in range(position.unseen[rank]):
+            from_end = hidden * (copy + 1) // (position.unseen[rank] + 1)
+            scratch.this_pass[rank] |= 1 << size - from_end
+            scratch.later_passes[rank] |= 1 << count - from_end
+
+
+@kernel(forceinline=True)
+def _next_live(position: Position, count: int, rank: int, time: int, scratch: Record) -> int:
+    """When a pile next offers the rank, from `time` on."""
+    now, later, start = scratch.this_pass[rank], scratch.later_passes[rank], position.stock_size
+    if time <= start and now >> time:
+        return time + lowest_bit(now >> time)
+    if later == 0:
+        return _NEVER
+    place = max(time - start, 1)
+    while place > max(count, 1):
+        place, start = place - max(count, 1), start + count
+    return start + (
+        place + lowest_bit(later >> place) if later >> place else count + lowest_bit(later)
+    )
+
+
+@kernel(forceinline=True)
+def _time_the_tableau(
+    rules: Packed, cones: NDArray, position: Position, count: int, scratch: Record
+) -> bool:
+    """One sweep from the free cards inward. Says whether any card's time came forward."""
+    slots, changed = position.present, False
+    while slots:
+        slot = highest_bit(slots)
+        slots ^= 1 << slot
+        free_at, covers = 0, position.present & rules.covered_by[slot]
+        while covers:
+            free_at = max(free_at, scratch.gone_at[lowest_bit(covers)])
+            covers &= covers - 1
+        if free_at == _NEVER:
+            continue
+        scratch.free_at[slot] = gone_at = free_at
+        mate = KING - (position.tableau[slot] & RANK)
+        if mate:
+            gone_at = _next_live(position, count, mate, free_at, scratch)
+            scratch.paired_in_piles_at[slot] = gone_at
+            partners = scratch.slots[mate] & ~(cones[slot].over | cones[slot].under)
+            while partners:
+                gone_at = min(gone_at, max(free_at, scratch.free_at[lowest_bit(partners)]))
+                partners &= partners - 1
+        if gone_at < scratch.gone_at[slot]:
+            scratch.gone_at[slot], changed = gone_at, True
+    return changed
+
+
+@kernel(forceinline=True)
+def _encode_times(
+    rules: Packed,
+    cones: NDArray,
+    position: Position,
+    count: int,
+    ranks: NDArray,
+    table: Record,
+    scratch: Record,
+) -> None:
+    passes = 2 if rules.passes == UNLIMITED else min(rules.passes - 1 - position.passes_done, 2)
+    size, per_pass = position.stock_size, 1 / max(count, 6)
+    slots, end, last = position.present, size + passes * count, 0
+    while slots:
+        slot = lowest_bit(slots)
+        slots &= slots - 1
+        rank, free_at = position.tableau[slot] & RANK, scratch.free_at[slot]
+        time = scratch.gone_at[slot]
+        table.never_go[1] += (time == _NEVER) / 10
+        table.too_late[1] += (time > end) / 10
+        last = max(last, time * (time < _NEVER))
+        if rank == KING or free_at == _NEVER:
+            continue
+        row = ranks[rank - 1]
+        if time == _NEVER:
+            row.never_goes += 1
+            continue
+        wait, gain = min((time - free_at) * per_pass, 1), scratch.paired_in_piles_at[slot] - time
+        row.waits += wait
+        row.holds_up += wait * count_bits(cones[slot].under & position.present) / 6
+        row.last_time = max(row.last_time, min(time * per_pass, 3) / 2)
+        row.in_this_pass += (time <= size) / 2
+        row.too_late += time > end
+        row.sooner_in_tableau[0] += (gain > 0) / 2
+        row.sooner_in_tableau[1] += min(gain * per_pass, 1)
+    table.never_go[0], table.too_late[0] = table.never_go[1] > 0, table.too_late[1] > 0
+    table.last_time = min(last * per_pass, 3)
+    if not table.never_go[0]:
+        table.time_to_spare = max(-1, min((end - last) * per_pass, 2))
+        table.done_by[0], table.done_by[1] = last <= size, last <= size + count
+
+
+@kernel(forceinline=True)
+def _encode_packets(
+    rules: Packed, free_ranks: int, count: int, ranks: NDArray, table: Record, scratch: Record
+) -> None:
+    """Each card taken from the piles moves those after it up a place in their packets."""
+    kings = playable = under = 0
+    for place in range(count):
+        rank, in_packet = scratch.next_pass[place], (place + 1) % rules.draw
+        plays = rank == KING or (rank > 0 and free_ranks >> KING - rank & 1 == 1)
+        on_top = shows(rules, place, count)
+        if plays and on_top and ACE <= under < KING:
+            ranks[under - 1].under_playable += 1
+        if rank == KING:
+            table.kings_by_place[in_packet] += 1 - place / count / 2
+        elif rank:
+            row = ranks[rank - 1]
+            row.by_place[in_packet] += 1
+            row.playable[0] += plays / 2
+            row.playable[1] += plays and on_top
+            row.playable_before += min(playable, 3) / 3
+            row.shifted_to_top[0] += 0 < in_packet <= playable
+            row.shifted_to_top[1] += 0 < in_packet <= kings
+            row.last_in_pass += place + 1 == count
+        kings, playable, under = kings + (rank == KING), playable + (plays and on_top), rank
+    table.playable[0], table.playable[1] = playable > 0, playable > 1
+    table.playable[2] = playable / 4
