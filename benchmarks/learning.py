@@ -107,6 +107,7 @@ def graph(out: Path) -> Table:
         ("all", "`rank-graph`", games, {}),
         ("mirror", "with `mirror=0`", games[:1], {"mirror": 0}),
         ("luck", "with `luck=0`", games[:1], {"luck": 0}),
+        ("resign", "with `resign=0`", games, {"resign": 0}),
         ("long", "with `long_choices=0`", games[1:], {"long_choices": 0}),
         ("mixer", "`rank-mixer`, the default", games, {"architecture": "rank-mixer"}),
     ):

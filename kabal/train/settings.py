@@ -48,6 +48,7 @@ class Settings:
         50.0, 0.001, 1000, "Of the softmax over values, at first; it is learnt"
     )
     shaping: float = _setting(0.5, 0.001, 1, "The share of the run in which near misses pay")
+    resign: float = _setting(0.0, 0, 0.5, "Most training games are given up below this value")
 
     validation_deals: int = _setting(1000, 1, 10**6, "Played now and then, and at the end")
 
@@ -81,6 +82,7 @@ _FOR_PYRAMID: dict[str, Any] = {"gae_lambda": 0.7}
 _FOR_THE_SCORE: dict[str, Any] = {"sharpness": 200.0, "policy_weight": 0.002}
 _FOR_THE_GRAPH: dict[str, Any] = {"depth": 2, "mirror": 1, "luck": 1, "long_choices": 1}
 _FOR_THE_GRAPH |= {"minibatch": 256, "epochs": 2, "policy_start": 0.8, "shaping": 0.15}
+_FOR_THE_GRAPH |= {"resign": 0.015}
 
 
 def settings_for(rules: Rules, **changes: Any) -> Settings:

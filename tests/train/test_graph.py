@@ -76,6 +76,19 @@ def test_the_luck_of_a_draw_averages_zero(game):
     assert lucks @ unseen == pytest.approx(0, abs=1e-5)
 
 
+def test_a_hopeless_game_is_resigned_for_its_value_but_some_envs_play_on():
+    learner, _ = updated("golf", envs=16, minibatch=16, resign=0.1)
+    env = learner.env
+    env.positions[:] = np.zeros(1, env.positions.dtype)
+    env.reset()
+    env.values = np.repeat(np.float32([0.05, 0.2]), 8)
+    _, rewards, dones, _ = env.step(np.zeros((16, SHORTLIST), np.int64))
+    assert np.flatnonzero(dones).tolist() == [1, 2, 3, 4, 5, 6, 7]
+    assert rewards == pytest.approx(0.05 * dones)
+    assert ((env.positions["moves"] == 0) == dones).all()
+    assert not env.turned_up[dones].any()
+
+
 def test_its_saved_command_and_a_resumed_run_give_the_same_weights(tmp_path, kabal):
     def stop(status):
         if status.progress > 0.5:

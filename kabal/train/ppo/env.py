@@ -24,6 +24,7 @@ from kabal.train.vec_env import BatchVecEnv
 SHORTLIST = 4
 """The most choices that the policy gives any probability."""
 COUNTS = ("dealt", "moves", "games", "wins")
+_PLAYS_ON = 8  # one env in so many never resigns, so that lost games are still learnt
 _TRAINING_STREAM = 2  # no `fresh:N` deal is ever a training deal
 
 
@@ -46,6 +47,9 @@ class AfterstateEnv(BatchVecEnv):
         self.positions: Positions = np.zeros(num_envs, POSITION)
         self.turned_up = np.zeros(num_envs, np.int8)
         """The rank of the card that the last choice turned up, or 0 unless there was just one."""
+        self.values = np.ones(num_envs, np.float32)
+        """What the policy expects of each game. One that is resigned pays this, as a bootstrap."""
+        self._resigns_below = settings.resign * (np.arange(num_envs) % _PLAYS_ON > 0)
         self.dealt = self.moves = self.games = self.wins = 0
 
     def reset(self) -> NDArray[np.int8]:
@@ -73,12 +77,15 @@ class AfterstateEnv(BatchVecEnv):
     def step_wait(self) -> tuple[Any, ...]:
         moves_before = self.positions["moves"].sum()
         lines = self._after.lines[self._after.offsets[:-1] + self.actions[:, 0]]
-        dones = _play(self.rules.packed, self.positions, lines, self.turned_up)
+        resigned = self.values < self._resigns_below
+        lines[resigned] = -1
+        dones = _play(self.rules.packed, self.positions, lines, self.turned_up) | resigned
         ended, rewards = self.positions[dones], np.zeros(self.num_envs, np.float32)
         rewards[dones] = self.objective.terminal_rewards(ended)
         self.moves += int(self.positions["moves"].sum() - moves_before)
         self.games += len(ended)
         self.wins += int((outcomes(self.rules, ended).cards_left == 0).sum())
+        rewards[resigned], self.positions[resigned] = self.values[resigned], np.zeros(1, POSITION)
         return self.reset(), rewards, dones, [{}] * self.num_envs
 
 

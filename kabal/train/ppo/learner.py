@@ -68,11 +68,7 @@ class Learner:
             max_grad_norm=float("inf"),  # Muon and Adam both set the step's size themselves
             rollout_buffer_class=ShortlistBuffer,
             rollout_buffer_kwargs={"env": self.env},
-            policy_kwargs={
-                "network": self.network,
-                "objective": self.objective,
-                "settings": settings,
-            },
+            policy_kwargs={"network": self.network, "env": self.env, "settings": settings},
             device=device,
         )
         self.model.set_logger(Logger(None, []))

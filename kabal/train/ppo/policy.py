@@ -21,7 +21,6 @@ from kabal.agents.afterstates.features import encode_features
 from kabal.agents.ppo.agent import SLICE
 from kabal.agents.ppo.module import Network
 from kabal.agents.ppo.network import logits_of
-from kabal.agents.ppo.objective import Objective
 from kabal.core.memory import Buffers
 from kabal.games.cards import ACE, KING
 from kabal.games.engine.batch import decode_observations
@@ -43,7 +42,7 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
         lr_schedule: Schedule,
         *,
         network: Network,
-        objective: Objective,
+        env: AfterstateEnv,
         settings: Settings,
     ) -> None:
         # The base class's own layers are of no use here, so they are made empty and then dropped.
@@ -51,7 +50,8 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
             observation_space, action_space, lr_schedule, net_arch=[], ortho_init=False
         )
         del self.action_net, self.value_net
-        self.network, self.objective, self.settings = network, objective, settings
+        self.network, self.objective, self.settings = network, env.objective, settings
+        self._env = env
         self.log_sharpness = nn.Parameter(torch.full((1,), math.log(settings.sharpness)))
         self.optimizer = MuonWithAdam(self.parameters(), lr_schedule(1), settings.weight_decay)
         self._scratch = Buffers()
@@ -69,6 +69,7 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
         kept = logits >= logits[:, :1] + math.log(_LEAST_ODDS)
         log_probs = logits.where(kept, _NEVER).log_softmax(1)
         values = (log_probs.exp() * value_logits.gather(1, shortlist).sigmoid()).sum(1)
+        self._env.values = values.detach().cpu().numpy()
         picks = (
             log_probs.argmax(1, keepdim=True) if deterministic else log_probs.exp().multinomial(1)
         )
