@@ -58,7 +58,7 @@ class Source:
     """Of a network's weights. None for those shipped, which each worker has in its own place."""
     function: Agent | None = None
     network: NetworkSpec | None = None
-    """For weights that are not of the shipped architecture."""
+    """For weights that are not of a built-in architecture."""
 
     @property
     def module(self) -> str | None:

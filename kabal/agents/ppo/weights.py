@@ -53,10 +53,10 @@ def save_weights(folder: Path, trained: Trained, training: dict[str, Any]) -> No
     else:
         network = {"architecture": CUSTOM, "name": shape}
     about = {"rules": trained.rules.to_json(), "objective": trained.objective, "view": trained.view}
-    network["features"], about["long_choices"] = trained.features, trained.long_choices
-    about |= {"network": network, "training": training}
+    network["features"] = trained.features
+    plays = {"long_choices": trained.long_choices, "network": network}
     write_tensors(folder / TENSORS, trained.tensors(), {"format": FORMAT})
-    write_json(folder / DESCRIPTION, {"format": FORMAT, **about})
+    write_json(folder / DESCRIPTION, {"format": FORMAT, **about, **plays, "training": training})
 
 
 def load_weights(folder: Path) -> Trained:
