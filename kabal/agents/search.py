@@ -19,7 +19,7 @@ from kabal.games.rules import Rules
 
 Floats = NDArray[np.floating]
 
-WIDE_NODES, DEEP_NODES = 500, 2000
+WIDE_NODES, DEEP_NODES = 700, 2000
 """The default budgets: in a game with one pass through a stock, and in any other."""
 MOST_NODES = 10**6
 _NODES_AT_ONCE = 200_000  # over all the games that are searched together, to bound the memory
