@@ -9,7 +9,7 @@ from kabal.agents.loading import BUILT_IN, FOR_THE_SCORE, agent_for
 from kabal.core.keys import keys_from
 from tests.spread import every_variant
 
-pytestmark = pytest.mark.filterwarnings("ignore:ppo was trained on")
+pytestmark = pytest.mark.filterwarnings("ignore:(ppo|search) was trained on")
 
 
 def moments(rules):

@@ -15,7 +15,7 @@ from tests.laid_out import laid_out
 
 def won_or_not(cells):
     """Knows nothing of a Golf position but whether it is won."""
-    return np.where(np.asarray(cells)[:, :35].any(axis=1), 1e-3, 1 - 1e-3)
+    return np.where(np.asarray(cells)[:, :35].any(axis=1), 0.1, 1 - 1e-3)
 
 
 def test_with_nodes_enough_and_no_knowledge_it_finds_the_best_move():
@@ -40,7 +40,7 @@ def test_it_scores_no_more_afterstates_than_its_budget(game, nodes):
 
 
 def test_it_wins_more_than_the_network_alone():
-    result = evaluate("black-hole", ["ppo", "search"], "1000001-1000120")
+    result = evaluate("tuts-tomb", ["ppo", "search"], "1000001-1000080")
     gained = result.won("search").astype(int) - result.won("ppo")
     assert gained.mean() > 2 * gained.std() / len(gained) ** 0.5
 

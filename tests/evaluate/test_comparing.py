@@ -58,7 +58,7 @@ def test_runs_trained_alike_but_for_the_seed_group_themselves(tmp_path, monkeypa
     for name, (seed, steps) in runs.items():
         (tmp_path / name).mkdir()
         weights = {key: random.random(size, np.float32) for key, size in shape.tensors().items()}
-        trained = Trained(rules, "win", "memory", shape, weights, np.zeros(1, np.float32))
+        trained = Trained(rules, "win", "memory", shape, weights, np.zeros(1, np.float32), 1, False)
         save_weights(tmp_path / name, trained, {})
         run = {"rules": rules.to_json(), "settings": {"seed": seed, "steps": steps}}
         (tmp_path / name / "run.json").write_text(json.dumps(run))

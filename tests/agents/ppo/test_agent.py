@@ -12,37 +12,58 @@ from kabal.agents.loading import SHIPPED
 from kabal.agents.ppo.agent import TrainedAgent
 from kabal.evaluate import evaluate
 
-# Wins on validation deals 1000001-1000400. Raise them when the weights get better.
+# Wins on validation deals 1000001-1001000. Raise them when the weights get better.
 WINS = {
-    "golf": 80,
-    "golf-strict": 30,
-    "putt-putt": 215,
-    "tripeaks": 256,
-    "black-hole": 278,
-    "pyramid": 229,
-    "pyramid-one-pass": 14,
-    "pyramid-strict": 11,
-    "pyramid-unlimited": 253,
-    "par-pyramid": 211,
-    "tuts-tomb": 144,
-    "apophis": 239,
-    "giza": 134,
-    "double-pyramid": 360,
+    "golf": 189,
+    "golf-strict": 84,
+    "putt-putt": 607,
+    "tripeaks": 656,
+    "black-hole": 735,
+    "pyramid": 593,
+    "pyramid-one-pass": 30,
+    "pyramid-strict": 20,
+    "pyramid-unlimited": 641,
+    "par-pyramid": 520,
+    "tuts-tomb": 470,
+    "apophis": 605,
+    "giza": 327,
+    "double-pyramid": 938,
 }
+STROKES = 4.0
 ROUNDING = 3  # another processor's arithmetic may tip a few close choices
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_the_shipped_weights_are_as_strong_as_they_were(game):
-    standing = evaluate(game, "ppo", "1000001-1000400").agents["ppo"]
+    standing = evaluate(game, "ppo", "1000001-1001000").agents["ppo"]
     assert standing.wins >= WINS[game] - ROUNDING
     assert standing.illegal == 0
 
 
-@pytest.mark.parametrize("game", GAMES)
-def test_the_shipped_weights_are_small_and_say_how_they_were_made(game):
-    description = json.loads((SHIPPED / game / "weights.json").read_text())
-    assert (SHIPPED / game / "weights.safetensors").stat().st_size < 10**6
+def test_the_agent_for_the_score_takes_fewer_strokes_than_the_one_for_the_win():
+    score, win = evaluate("golf", ["ppo-score", "ppo"], "1000001-1000400").agents.values()
+    assert score.score <= STROKES < win.score
+
+
+@pytest.mark.parametrize("game", ["tripeaks", "pyramid"])
+def test_the_agent_for_the_score_says_how_to_train_one_for_another_game(game):
+    with pytest.raises(InputError, match=f"kabal train {game} --objective score"):
+        load_agent("ppo-score", game)
+
+
+@pytest.mark.parametrize("name", ["search", "ppo-score"])
+def test_a_run_folder_keeps_a_name_that_an_agent_took_later(name, tmp_path, monkeypatch):
+    shutil.copytree(SHIPPED / "pyramid", tmp_path / name)
+    monkeypatch.chdir(tmp_path)
+    assert load_agent(name, "pyramid").trained.objective == "win"
+
+
+@pytest.mark.parametrize("name", [*GAMES, "golf-score"])
+def test_the_shipped_weights_are_small_and_say_how_they_were_made(name):
+    description = json.loads((SHIPPED / name / "weights.json").read_text())
+    game = name.removesuffix("-score")
+    assert (SHIPPED / name / "weights.safetensors").stat().st_size < 10**6
+    assert 0 < description["training"]["validation_win_rate_before_ppo"] < 1
     assert description["rules"] == GAMES[game].to_json()
     assert description["training"]["command"].startswith(f"kabal train {game} ")
     assert all(
