@@ -19,6 +19,7 @@ from kabal.agents.loading import SHIPPED
 from kabal.evaluate import Result, Standing, evaluate, regret
 from kabal.evaluate.comparing import compare
 from kabal.evaluate.reports.samples import samples_of, write_reference
+from kabal.evaluate.statistics import wilson
 
 DEALS, SLOW_DEALS = 10_000, 2000
 SLOW = ("search", "planner")
@@ -71,7 +72,7 @@ def _lead(pairs: list[dict[str, Any]], name: str, rival: str) -> str:
 
 def costs(_bench: Bench) -> Table:
     """As each `weights.json` recorded it."""
-    yield ["weights", "kB", "CPU minutes", "card moves", "before PPO", "after"]
+    yield ["weights", "kB", "CPU minutes", "card moves", "deals", "before PPO", "after"]
     for name in (*GAMES, "golf-score"):
         run = json.loads((SHIPPED / name / "weights.json").read_text())["training"]
         size = (SHIPPED / name / "weights.safetensors").stat().st_size
@@ -81,7 +82,10 @@ def costs(_bench: Bench) -> Table:
             f"{run['steps'] / 1e6:.1f} million",
         )
         rates = run["validation_win_rate_before_ppo"], run["validation_win_rate"]
-        yield [f"`{name}`", *cost, *(f"{100 * each:.1f}" for each in rates)]
+        first, last = map(int, run["validation_deals"].split("-"))
+        deals = last - first + 1
+        scores = (spread(each, wilson(each, deals)) for each in rates)
+        yield [f"`{name}`", *cost, f"{deals:,}", *scores]
 
 
 def regrets(bench: Bench) -> Table:
