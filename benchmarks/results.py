@@ -16,6 +16,7 @@ from scipy.stats import fisher_exact
 from benchmarks.rows import Table, print_tables, regret_cells, spread
 from kabal import GAMES
 from kabal.agents.loading import SHIPPED
+from kabal.deals.sets import deal_set
 from kabal.evaluate import Result, Standing, evaluate, regret
 from kabal.evaluate.comparing import compare
 from kabal.evaluate.reports.samples import samples_of, write_reference
@@ -82,8 +83,7 @@ def costs(_bench: Bench) -> Table:
             f"{run['steps'] / 1e6:.1f} million",
         )
         rates = run["validation_win_rate_before_ppo"], run["validation_win_rate"]
-        first, last = map(int, run["validation_deals"].split("-"))
-        deals = last - first + 1
+        deals = len(deal_set(GAMES[name.removesuffix("-score")].layout, run["validation_deals"]))
         scores = (spread(each, wilson(each, deals)) for each in rates)
         yield [f"`{name}`", *cost, f"{deals:,}", *scores]
 
