@@ -167,6 +167,7 @@ def _provenance(model: AfterstatePPO, status: Status) -> dict[str, Any]:
         "seed": model.settings.seed,
         "steps": status.steps,
         "games": status.games,
+        "seconds": round(status.seconds, 1),
         "cpu_seconds": round(status.cpu_seconds, 1),
         "validation_deals": f"{FIRST_VALIDATION_DEAL}-{last_deal}",
         # A score that earlier weights made is not these weights' score.
@@ -189,4 +190,5 @@ def _command(model: AfterstatePPO) -> str:
             words += [f"--{name.replace('_', '-')}", str(value)] * given
         else:
             words += ["--set", f"{name}={value}"] * (value != tuned[name])
+    words += ["--device", policy.device.type] * (policy.device.type != "cpu")
     return shlex.join(words if policy.shape else [*words, "--network", policy.network.name])
