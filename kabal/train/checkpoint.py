@@ -19,14 +19,15 @@ def checkpoint_of(model: AfterstatePPO) -> tuple[Weights, dict[str, Any]]:
             arrays[f"{OPTIMIZER}{NETWORK}{name}.{key}"] = tensor.cpu().numpy().copy()
     arrays |= {ENVS + name: array for name, array in model.envs._state_dict().items()}
     counts = {"updates": model._n_updates, "steps": model.num_timesteps, "seconds": model.seconds}
-    return arrays, counts | {"calibrated": model.policy.calibrated}
+    about = {"calibrated": model.policy.calibrated, "earlier_runs": model.policy.earlier_runs}
+    return arrays, counts | about
 
 
 def restore(model: AfterstatePPO, arrays: Weights, counts: dict[str, Any]) -> None:
     policy = model.policy
     policy.network.load_arrays(_under(NETWORK, arrays), "the checkpoint")
     policy.log_sharpness, policy.calibrated = arrays[SHARPNESS], counts["calibrated"]
-    states = {}
+    policy.earlier_runs, states = tuple(counts.get("earlier_runs", ())), {}
     for index, name in enumerate(policy.network.parameters()):
         saved = _under(f"{OPTIMIZER}{NETWORK}{name}.", arrays)
         states[index] = {key: torch.tensor(array) for key, array in saved.items()}

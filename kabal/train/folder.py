@@ -174,6 +174,7 @@ def _provenance(model: AfterstatePPO, status: Status) -> dict[str, Any]:
         "validation_win_rate": (
             status.validation_win_rate if status.validated_at == status.steps else None
         ),
+        "earlier_runs": model.policy.earlier_runs,
     }
 
 

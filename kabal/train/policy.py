@@ -53,6 +53,7 @@ class AfterstatePolicy:
         self.objective = Objective(rules, settings.objective)
         self.log_sharpness = np.log([settings.sharpness], dtype=np.float32)
         self.calibrated = False
+        self.earlier_runs: tuple[Any, ...] = ()
         self._threads = ALONE
         family, size = rules.layout.family, {"width": settings.width, "depth": settings.depth}
         self.shape = shape = None if network else Shape(settings.architecture, **size)
@@ -135,7 +136,7 @@ class AfterstatePolicy:
 
     def start_from(self, trained: Trained, whose: str) -> None:
         """Take on trained weights. With the same objective, it plays just as they do."""
-        weights = trained.weights
+        weights, self.earlier_runs = trained.weights, trained.runs
         if isinstance(trained.network, Shape):
             # The policy's logit is sharpness * value + actor, so the two must be scaled together.
             scales = {"actor": self.sharpness / trained.sharpness}

@@ -2,6 +2,7 @@ import csv
 import errno
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -237,6 +238,19 @@ def test_fine_tuning_begins_by_playing_as_its_agent_does(tmp_path, game, switche
         evaluate(game, {"it": agent}, "1-30", out=tmp_path / name, **switches)
     assert (tmp_path / "run/games.csv").read_text() == (tmp_path / "ppo/games.csv").read_text()
     assert "--init ppo" in (tmp_path / "weights.json").read_text()
+
+
+def test_the_weights_list_the_runs_that_led_to_them_even_when_those_are_gone(tmp_path, unbroken):
+    def training(folder):
+        return json.loads((folder / "weights.json").read_text())["training"]
+
+    train("golf-strict", tmp_path / "second", init=unbroken, steps=300, **TINY)
+    train("putt-putt", tmp_path / "third", init=tmp_path / "second", steps=300, **TINY)
+    first, second = training(unbroken), training(tmp_path / "second")
+    shutil.rmtree(tmp_path / "second")
+    train("putt-putt", tmp_path / "third", steps=2000, resume=True)
+    assert (first.pop("earlier_runs"), second.pop("earlier_runs")) == ([], [first])
+    assert training(tmp_path / "third")["earlier_runs"] == [first, second]
 
 
 def test_fine_tuning_for_another_objective_keeps_all_but_the_two_heads(tmp_path):

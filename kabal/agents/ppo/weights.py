@@ -71,6 +71,8 @@ class Trained:
     long_choices: bool
     calibrated: bool
     """Whether its values may be read as win probabilities."""
+    runs: tuple[Any, ...] = ()
+    """Of saved weights: what `weights.json` says of each run that made them, the first first."""
 
     @property
     def sharpness(self) -> float:
@@ -127,10 +129,16 @@ def load_weights(folder: Path) -> Trained:
         fits &= shapes == network.tensors(rules.layout.family)
     if not fits:
         raise InputError(f"{folder / TENSORS} does not hold the network that {DESCRIPTION} names")
-    version = int(saved["features"])
-    return Trained(
-        rules, objective, view, network, weights, sharpness, version, long_choices, calibrated
-    )
+    manner = int(saved["features"]), long_choices, calibrated
+    return Trained(rules, objective, view, network, weights, sharpness, *manner, _runs(description))
+
+
+def _runs(description: dict[str, Any]) -> tuple[Any, ...]:
+    match description.get("training"):
+        case {"earlier_runs": [*earlier], **last}:
+            return *earlier, last
+        case last:
+            return (last,)
 
 
 def without_luck(tensors: Weights) -> Weights:

@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from kabal import GAMES, Game, InputError, afterstate_agent, afterstates, load_a
 from kabal.agents.calling import play_game
 from kabal.agents.loading import SHIPPED
 from kabal.agents.ppo.agent import TrainedAgent
+from kabal.agents.ppo.weights import load_weights
 from kabal.evaluate import evaluate
 from kabal.train.settings import settings_for
 
@@ -74,15 +76,14 @@ def test_the_shipped_weights_are_small_and_say_how_they_were_made(name):
 
 
 @pytest.mark.parametrize("name", [*GAMES, "golf-score"])
-def test_the_shipped_weights_go_back_through_each_other_to_a_run_from_nothing(name):
-    for _ in GAMES:
-        command = json.loads((SHIPPED / name / "weights.json").read_text())["training"]["command"]
+def test_the_shipped_weights_go_back_through_runs_of_ppo_to_one_from_nothing(name):
+    commands = [run["command"] for run in load_weights(SHIPPED / name).runs]
+    assert ["--init" in command for command in commands] == [False] + [True] * len(commands[1:])
+    for command in commands:
         settings = dict(re.findall(r"--set (\w+)=(\S+)", command))
-        assert settings_for(GAMES[name.removesuffix("-score")], **settings).policy_weight > 0
-        if "--init" not in command:
-            return
-        name = re.search(r"--init runs/(\S+)", command)[1]
-    pytest.fail("they began from each other")
+        assert settings_for(GAMES[command.split()[2]], **settings).policy_weight > 0
+    for before, command in pairwise(commands):
+        assert f"--init runs/{before.split()[2]}" in command
 
 
 def test_explain_shares_the_probability_among_legal_moves_and_knows_a_finished_game():
