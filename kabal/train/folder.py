@@ -191,5 +191,4 @@ def _command(model: AfterstatePPO) -> str:
             words += [f"--{name.replace('_', '-')}", str(value)] * given
         else:
             words += ["--set", f"{name}={value}"] * (value != tuned[name])
-    words += ["--device", policy.device.type] * (policy.device.type != "cpu")
     return shlex.join(words if policy.shape else [*words, "--network", policy.network.name])

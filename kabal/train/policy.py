@@ -76,31 +76,22 @@ class AfterstatePolicy:
     def __call__(self, cells: Observations) -> tuple[Tensor, Tensor]:
         """With gradients: the critic's own value logits, and the policy's logits."""
         heads = self.network(self.rules, cells)
-        known = self.tensor(self.objective.known_logits(cells))
+        known = torch.as_tensor(self.objective.known_logits(cells), device=self.device)
         return heads[:, 0], logits_of(torch, heads, known, self.sharpness)[1]
-
-    def tensor(self, array: NDArray) -> Tensor:
-        return torch.as_tensor(array, dtype=torch.float32).to(self.device, non_blocking=True)
 
     @property
     def compiled(self) -> bool:
-        """Whether it has a compiled twin, which does the scoring."""
+        """Whether it has a compiled twin. Then Kabal shares out its work, and otherwise torch."""
         return self.network.name == GRAPH and self.device.type == "cpu"
-
-    @property
-    def shares_work(self) -> bool:
-        """Whether Kabal shares out its work among threads. If not, torch does."""
-        return self.compiled or self.device.type != "cpu"
 
     @contextmanager
     def on_threads(self, threads: int) -> Iterator[None]:
-        torch.set_num_threads(1 if self.shares_work else threads)
+        torch.set_num_threads(1 if self.compiled else threads)
         try:
-            with Threads(threads if self.shares_work else 1) as self._threads:
-                self.network.threads = ALONE if self.compiled else self._threads
+            with Threads(threads if self.compiled else 1) as self._threads:
                 yield
         finally:
-            self._threads = self.network.threads = ALONE
+            self._threads = ALONE
 
     def backward(self, losses: Callable[[NDArray], Losses], rows: NDArray) -> dict[str, float]:
         """Add up the gradient of `losses(rows)["loss"]`, a mean. Gives the value of each loss.
@@ -130,9 +121,7 @@ class AfterstatePolicy:
             twin = CompiledGraph(self.network.arrays())
             return replace(scorer, forward=twin, at_once=2**16, threads=self._threads)
         on_cpu = self.device.type == "cpu"
-        return replace(
-            scorer, at_once=scorer.at_once * torch.get_num_threads() if on_cpu else 2**14
-        )
+        return replace(scorer, at_once=scorer.at_once * torch.get_num_threads() if on_cpu else 8192)
 
     def start_from(self, trained: Trained, whose: str) -> None:
         """Take on trained weights. With the same objective, it plays just as they do."""

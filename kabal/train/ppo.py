@@ -189,7 +189,7 @@ class AfterstatePPO(BaseAlgorithm):
         """The `loss` that is minimised, its two terms, and measures of the policy's health."""
         settings, tried = self.settings, batch.probabilities > 0
         value_logits, policy_logits = self.policy(batch.cells[tried])
-        old, advantages = map(self.policy.tensor, (batch.probabilities, batch.advantages))
+        old, advantages, returns = (self._tensor(array) for array in batch[1:])
         logits = torch.full_like(old, _NEVER).masked_scatter(old > 0, policy_logits)
         log_new, log_old = logits.log_softmax(1), old.log().clamp(min=_NEVER)
 
@@ -199,8 +199,7 @@ class AfterstatePPO(BaseAlgorithm):
         policy_loss = -(old * torch.min(ratio * advantages, clipped * advantages)).sum(1).mean()
 
         # Cross-entropy tells 1% from 2% far better than squared error does.
-        returns = self.policy.tensor(batch.returns[tried])
-        errors = binary_cross_entropy_with_logits(value_logits, returns, reduction="sum")
+        errors = binary_cross_entropy_with_logits(value_logits, returns[old > 0], reduction="sum")
         value_loss = errors / len(old)
 
         return {
@@ -211,6 +210,9 @@ class AfterstatePPO(BaseAlgorithm):
             "approx_kl": (old * (log_old - log_new)).sum(1).mean(),
             "clip_fraction": (old * (ratio != clipped)).sum(1).mean(),
         }
+
+    def _tensor(self, array: NDArray) -> Tensor:
+        return torch.as_tensor(array, dtype=torch.float32, device=self.device)
 
     # Update
 

@@ -56,12 +56,6 @@ def feature_shape(family: Family, version: int = VERSION) -> tuple[int, int, int
     return parts[0].RANKS, per_rank, sum(part.TABLE_ROW.itemsize for part in parts) // 4
 
 
-def encoded_shapes(family: Family, count: int) -> tuple[tuple[int, ...], ...]:
-    """Of the three arrays that `encode` fills in for so many afterstates."""
-    ranks, per_rank, per_table = feature_shape(family)
-    return (count, ranks, per_rank), (count, per_table), (count, ranks, RELATIONS, ranks)
-
-
 class Encoder(NamedTuple):
     """What `encode` needs besides the cells. It is written to, so a thread needs its own."""
 
@@ -78,8 +72,11 @@ class Encoder(NamedTuple):
 
 def network_inputs(rules: Rules, cells: Observations, version: int = VERSION) -> Inputs:
     """Of afterstates that are known to be sound."""
-    shapes = encoded_shapes(rules.layout.family, len(cells))
-    ranks, table, relations = (np.empty(shape, np.float32) for shape in shapes)
+    count, per_rank, per_table = feature_shape(rules.layout.family)
+    ranks, table, relations = (
+        np.empty((len(cells), *shape), np.float32)
+        for shape in ((count, per_rank), (per_table,), (count, RELATIONS, count))
+    )
     encode(*Encoder.of(rules), cells, ranks, table, relations)
     _, per_rank, per_table = feature_shape(rules.layout.family, version)
     return Inputs(ranks[..., :per_rank], table[:, :per_table], cells, relations)

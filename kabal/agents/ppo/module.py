@@ -7,16 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kabal.agents.afterstates.features import (
-    VERSION,
-    Encoder,
-    encode,
-    encoded_shapes,
-    feature_shape,
-)
+from kabal.agents.afterstates.features import VERSION, feature_shape, network_inputs
 from kabal.agents.calling import described, parameters_of
 from kabal.agents.ppo.network import Floats, Weights
-from kabal.agents.ppo.sharing import ALONE
 from kabal.core.errors import InputError
 from kabal.games.engine.observation import Observations
 from kabal.games.layouts import Family
@@ -41,8 +34,6 @@ class Network:
         device: torch.device | str = "cpu",
     ) -> None:
         self.name, self.features, self.device = name, features, torch.device(device)
-        self.threads = ALONE
-        """Those that make its features."""
         if isinstance(factory, nn.Module):
             raise self.fault("is a network already; give its class, or a function that makes one")
         with self.blamed("when called with (rank_features, table_features)"):
@@ -56,7 +47,8 @@ class Network:
         )
 
     def __call__(self, rules: Rules, afterstates: Observations) -> Tensor:
-        ranks, table, cells, relations = self._inputs(rules, afterstates)
+        inputs = network_inputs(rules, afterstates, self.features)
+        ranks, table, cells, relations = (torch.as_tensor(a, device=self.device) for a in inputs)
         more = {"relations": relations} if self._takes_relations else {}
         with self.blamed("in its forward pass"):
             heads = self.module(ranks.contiguous(), table.contiguous(), cells.long(), **more)
@@ -71,23 +63,6 @@ class Network:
         if not heads.isfinite().all():
             raise self.fault("returned NaN or infinity")
         return heads.float()
-
-    def _inputs(self, rules: Rules, cells: Observations) -> tuple[Tensor, ...]:
-        """Features are made on the CPU. A GPU reads pinned memory without holding the CPU up."""
-        family, pinned = rules.layout.family, self.device.type == "cuda"
-        made = [
-            torch.empty(shape, dtype=torch.float32, device="cpu", pin_memory=pinned)
-            for shape in encoded_shapes(family, len(cells))
-        ]
-        parts = (np.array_split(np.asarray(a), self.threads.count) for a in (cells, *made))
-        self.threads.share(
-            lambda part: encode(*Encoder.of(rules), *part), [*zip(*parts, strict=True)]
-        )
-        ranks, table, relations, given = (
-            tensor.to(self.device, non_blocking=True) for tensor in (*made, torch.from_numpy(cells))
-        )
-        _, per_rank, per_table = feature_shape(family, self.features)
-        return ranks[..., :per_rank], table[:, :per_table], given, relations
 
     @torch.no_grad()
     def play(self, rules: Rules, afterstates: Observations) -> Floats:
