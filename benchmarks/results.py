@@ -6,8 +6,6 @@ Evaluations are saved under --out as they go, so the command may be stopped and 
 """
 
 import argparse
-import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +16,7 @@ from scipy.stats import fisher_exact
 from benchmarks.rows import Table, print_tables, regret_cells, spread
 from kabal import GAMES
 from kabal.agents.loading import SHIPPED
+from kabal.agents.ppo.weights import TENSORS, load_weights
 from kabal.evaluate import Result, Standing, evaluate, regret
 from kabal.evaluate.comparing import compare
 from kabal.evaluate.reports.reference import reference_samples, write_reference
@@ -91,18 +90,17 @@ def all_deals(_bench: Bench) -> Table:
 
 def costs(_bench: Bench) -> Table:
     """As each `weights.json` recorded it."""
-    yield ["weights", "began from", "kB", "CPU minutes", "card moves"]
+    yield ["weights", "kB", "CPU minutes", "card moves", "earlier runs", "CPU minutes in all"]
     for name in (*GAMES, "golf-score"):
-        run = json.loads((SHIPPED / name / "weights.json").read_text())["training"]
-        size = (SHIPPED / name / "weights.safetensors").stat().st_size
-        init = re.search(r"--init \S*/(\S+)", run["command"])
-        cost = (
-            f"`{init[1]}`" if init else "nothing",
-            f"{size / 1e3:.0f}",
+        *earlier, run = runs = load_weights(SHIPPED / name).runs
+        yield [
+            f"`{name}`",
+            f"{(SHIPPED / name / TENSORS).stat().st_size / 1e3:.0f}",
             f"{run['cpu_seconds'] / 60:.1f}",
             f"{run['steps'] / 1e6:.1f} million",
-        )
-        yield [f"`{name}`", *cost]
+            ", ".join(f"`{each['command'].split()[2]}`" for each in earlier) or "none",
+            f"{sum(each['cpu_seconds'] for each in runs) / 60:.0f}",
+        ]
 
 
 def regrets(bench: Bench) -> Table:
