@@ -137,8 +137,8 @@ def _runs(description: dict[str, Any]) -> tuple[Any, ...]:
     match description.get("training"):
         case {"earlier_runs": [*earlier], **last}:
             return *earlier, last
-        case last:
-            return (last,)
+        case only:
+            return (only,)
 
 
 def without_luck(tensors: Weights) -> Weights:
