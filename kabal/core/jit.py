@@ -9,6 +9,7 @@ import hashlib
 import os
 import pickle
 import re
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
@@ -16,7 +17,10 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+import numpy as np
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
 
 from kabal.core.errors import InputError
 
@@ -25,22 +29,53 @@ Record = Any
 
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (kabal[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_DIGEST = hashlib.sha256().digest_size
 
 
-class _Cache(FunctionCache):
-    """A damaged file or a full disk only means compiling again."""
+class _Cache(NullCache):
+    """A file for each signature of a function. A damaged one, or a full disk, means compiling.
+
+    Numba's cache numbers its files and keeps an index of them, so that a failed save or a second
+    process can pair a signature with another's code. Here a file is named by all that its code
+    depends on, and begins with a checksum of that name and that code.
+    """
+
+    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
+        self._function, self._folder = function, folder
+
+    @property
+    def cache_path(self) -> str:
+        return str(self._folder)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        path = self._path(signature, context.codegen())
         try:
-            return super().load_overload(signature, context)
-        except Exception:  # unpickling a damaged file can raise anything
-            with suppress(OSError):
-                self.flush()
+            saved = path.read_bytes()
+        except OSError:
             return None
+        if saved[:_DIGEST] != _checksum(path, saved[_DIGEST:]):
+            return None
+        return CompileResult._rebuild(context, *pickle.loads(saved[_DIGEST:]))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
-            super().save_overload(signature, compiled)
+        if compiled.library.has_dynamic_globals:  # its addresses hold in this process only
+            return
+        path, code = self._path(signature, compiled.codegen), dumps(compiled._reduce())
+        with suppress(OSError):
+            path.write_bytes(_checksum(path, code) + code)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        function = self._function
+        enclosed = dumps([cell.cell_contents for cell in function.__closure__ or ()])
+        versions = sys.version, numba.__version__, np.__version__
+        key = function.__code__.co_firstlineno, enclosed, signature, codegen.magic_tuple(), versions
+        name = hashlib.sha256(repr(key).encode()).hexdigest()[:32]
+        return self._folder / f"{function.__name__.strip('<>')}-{name}.nbc"
+
+
+def _checksum(path: Path, code: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + code).digest()
 
 
 def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
@@ -52,12 +87,7 @@ def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> A
     dispatcher = numba.njit(**{"nogil": True, "error_model": "numpy", **options})(function)
     folder = _cache_folder(function.__module__)
     if folder is not None:
-        before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            with suppress(RuntimeError):  # Numba found nowhere to write after all
-                dispatcher._cache = _Cache(function)
-        finally:
-            numba.config.CACHE_DIR = before
+        dispatcher._cache = _Cache(function, folder)
     return dispatcher
 
 

@@ -55,17 +55,34 @@ def test_the_cache_follows_a_function_that_is_imported_through_a_package(package
     assert answer_and_cache_hits(package, tmp_path / "cache") == [b"2", b"0"]
 
 
-@pytest.mark.parametrize("suffix", [".nbi", ".nbc"])
-def test_a_truncated_cache_file_is_compiled_again_and_mended(package, tmp_path, suffix):
+def test_a_truncated_cache_file_is_compiled_again_and_mended(package, tmp_path):
     answer_and_cache_hits(package, tmp_path / "cache")
-    for path in (tmp_path / "cache").rglob(f"*{suffix}"):
+    for path in (tmp_path / "cache").rglob("*.nbc"):
         path.write_bytes(path.read_bytes()[:40])
     assert answer_and_cache_hits(package, tmp_path / "cache") == [b"1", b"0"]
     assert answer_and_cache_hits(package, tmp_path / "cache") == [b"1", b"1"]
 
 
+def test_one_function_s_file_is_never_taken_for_another_s(package, tmp_path):
+    (package / "outer.py").write_text(
+        (package / "outer.py").read_text().replace("r()\n", "r() + 4\n")
+    )
+    assert answer_and_cache_hits(package, tmp_path / "cache") == [b"5", b"0"]
+    inner, outer = sorted((tmp_path / "cache").rglob("*.nbc"))
+    shutil.copy(inner, outer)
+    assert answer_and_cache_hits(package, tmp_path / "cache") == [b"5", b"0"]
+
+
+def test_a_copy_of_the_package_shares_the_cache(package, tmp_path):
+    answer_and_cache_hits(package, tmp_path / "cache")
+    copy = shutil.copytree(package.parent, tmp_path / "copy" / "kabal", copy_function=shutil.copy)
+    assert answer_and_cache_hits(copy / "core", tmp_path / "cache") == [b"1", b"1"]
+
+
 def test_code_still_runs_when_the_disk_is_full(package, tmp_path):
-    full = "import os\ndef full(*_): raise OSError(28, 'No space left')\nos.replace = full\n"
+    full = (
+        "import pathlib\ndef full(*_): raise OSError(28, 'Full')\npathlib.Path.write_bytes = full\n"
+    )
     (package / "outer.py").write_text((package / "outer.py").read_text() + full)
     assert answer_and_cache_hits(package, tmp_path / "cache") == [b"1", b"0"]
 
