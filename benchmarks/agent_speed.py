@@ -27,7 +27,7 @@ def _timed(run: Callable[[str], str], game: str, agent: str, name: str = "") -> 
 def rows() -> Iterator[Row]:
     for game in ("golf", "pyramid"):
         planner = _timed(in_today, game, "planner")
-        weights = release_tree() / "kabal/agents/ppo/shipped" / game
+        weights = release_tree() / "kabal/agents/networks/shipped" / game
         for agent, with_their_weights in (("ppo", str(weights)), ("search", f"search:{weights}")):
             ours = _timed(in_today, game, agent)
             yield _row(f"{game}, {agent} against planner", ours, planner)

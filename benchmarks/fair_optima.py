@@ -15,11 +15,11 @@ from benchmarks.rows import spread
 from kabal import GAMES
 from kabal.core.files import write_atomically
 from kabal.evaluate import load_result, regret
-from kabal.evaluate.regrets.dataset import arrays_of
-from kabal.evaluate.regrets.decisions import matters
-from kabal.evaluate.regrets.labels import Labels
-from kabal.evaluate.regrets.sampling import SHIPPED
 from kabal.evaluate.statistics import rate_interval
+from kabal.regrets.dataset import arrays_of
+from kabal.regrets.decisions import matters
+from kabal.regrets.labels import Labels
+from kabal.regrets.sampling import SHIPPED
 from kabal.solvers.fair.optimum import KNOWN_OPTIMA
 
 # Some tableaux can't be won and give no position, so 1,000 that do take a few more.

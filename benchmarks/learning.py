@@ -26,13 +26,13 @@ from kabal.evaluate import Standing, dataset, evaluate, regret
 from kabal.evaluate.statistics import t_interval
 from kabal.games.engine.batch import resample_all
 from kabal.train import AfterstateVectorEnv, SolitaireVecEnv, train
-from kabal.train.curves import draw_curves
+from kabal.train.runs.curves import draw_curves
 
 GAMES, SEEDS = ("golf", "pyramid", "tuts-tomb"), range(5)
 TEST_DEALS, VALIDATION_TABLEAUX = "1-10000", "1000001-1000160"
 
 _RELEASED = """
-import time, kabal.train.run as run
+import time, kabal.train.runs.run as run
 run.perf_counter = time.process_time
 for seed, folder in {folders}:
     run.train({game!r}, folder, resume=True, seed=seed, validation_deals=1, **{settings})

@@ -16,11 +16,11 @@ from scipy.stats import fisher_exact
 from benchmarks.rows import Table, print_tables, regret_cells, spread
 from kabal import GAMES
 from kabal.agents.loading import SHIPPED
-from kabal.agents.ppo.weights import TENSORS, load_weights
+from kabal.agents.networks.weights import TENSORS, load_weights
 from kabal.evaluate import Result, Standing, evaluate, regret
-from kabal.evaluate.comparing import compare
+from kabal.evaluate.reports.comparing import compare
 from kabal.evaluate.reports.reference import reference_samples, write_reference
-from kabal.evaluate.samples import samples_of, win_rate
+from kabal.evaluate.reports.samples import samples_of, win_rate
 from kabal.evaluate.statistics import paired_interval
 
 DEALS, SLOW_DEALS = 10_000, 2000

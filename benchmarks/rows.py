@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from kabal.evaluate.regrets.summary import Regret
+from kabal.regrets.summary import Regret
 
 Table = Iterator[list[str]]
 """Its headings, and then its rows."""

@@ -20,7 +20,7 @@ SECONDS = (7.5, 15, 30, 60, 120)
 """The schedules follow a run's length, so each length is a run of its own."""
 
 _MOVES_PER_SECOND = """
-import tempfile, time, kabal.train.run as run
+import tempfile, time, kabal.train.runs.run as run
 with tempfile.TemporaryDirectory() as folder:
     status = run.train({game!r}, folder, minutes=0.4, threads=1, validation_deals=1, **{settings})
 print(status.steps / status.cpu_seconds)

@@ -20,7 +20,7 @@ from kabal.games.rules import Rules
 
 AgentSpec = str | PathLike[str] | Agent
 
-SHIPPED = Path(__file__).with_name("ppo") / "shipped"
+SHIPPED = Path(__file__).with_name("networks") / "shipped"
 SOLVER = "solver"
 """Not an agent, since it is given the deal: commands that offer it handle it themselves."""
 FOR_THE_SCORE = "ppo-score"
@@ -86,7 +86,7 @@ class Source:
             case Kind.GREEDY:
                 return Greedy(rules)
             case Kind.NETWORK | Kind.SEARCH:
-                from kabal.agents.ppo.agent import trained_agent
+                from kabal.agents.networks.agent import trained_agent
 
                 agent = trained_agent(self.name, self.weights_folder(rules), rules, self.network)
                 if agent.view == MEMORY:

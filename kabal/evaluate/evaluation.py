@@ -17,8 +17,8 @@ from kabal.core.errors import whole_number
 from kabal.core.files import locked
 from kabal.core.workers import WorkerError, ordered_map
 from kabal.deals.sets import DealSpec
-from kabal.evaluate.players import AgentOptions, Agents, Player, players_for, refuse_failures
-from kabal.evaluate.playing import Episodes
+from kabal.evaluate.players.player import AgentOptions, Agents, Player, players_for, refuse_failures
+from kabal.evaluate.players.playing import Episodes
 from kabal.evaluate.result import Result, Totals
 from kabal.evaluate.saved.writing import Folder
 from kabal.evaluate.spec import Batch, EvaluationSpec, spec_for

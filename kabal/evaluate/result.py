@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kabal.deals.sets import NumberedDeals
-from kabal.evaluate.playing import Episodes, Flags
+from kabal.evaluate.players.playing import Episodes, Flags
 from kabal.evaluate.spec import EvaluationSpec
 from kabal.evaluate.standings import Section, Standing, as_html, shares, win_rates
 from kabal.evaluate.statistics import Interval, independent, open_interval, ratio_interval, within

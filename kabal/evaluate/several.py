@@ -14,7 +14,7 @@ from kabal.agents.loading import AgentSpec
 from kabal.core.errors import InputError
 from kabal.deals.sets import DealSpec
 from kabal.evaluate.evaluation import Evaluation, Progress, Work, no_progress, with_warnings
-from kabal.evaluate.players import AgentOptions, Agents, named_agents, players_for
+from kabal.evaluate.players.player import AgentOptions, Agents, named_agents, players_for
 from kabal.evaluate.result import Result
 from kabal.evaluate.saved.reading import SUMMARY
 from kabal.evaluate.spec import spec_for

@@ -8,8 +8,8 @@ import numpy as np
 from kabal.agents.calling import AgentError
 from kabal.core.errors import InputError
 from kabal.deals.sets import DealSpec, deal_set
-from kabal.evaluate.players import Player
-from kabal.evaluate.playing import solve_deals
+from kabal.evaluate.players.player import Player
+from kabal.evaluate.players.playing import solve_deals
 from kabal.evaluate.spec import EvaluationSpec, about
 from kabal.games.game import Game
 from kabal.games.rules import Rules

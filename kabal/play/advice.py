@@ -16,7 +16,7 @@ from kabal.evaluate.statistics import rate_interval
 from kabal.games.engine.views import MEMORY
 from kabal.games.game import Game
 from kabal.games.rules import Rules
-from kabal.play.positions import Possible, possible_games
+from kabal.play.possibilities import Possible, possible_games
 from kabal.replay.frames import explanations
 from kabal.replay.sources import Players
 from kabal.solvers.fair.optimum import Oracle, has_fair_optimum

@@ -11,7 +11,7 @@ from kabal.agents.custom import NetworkSpec
 from kabal.agents.loading import AgentSpec
 from kabal.core.errors import InputError, unknown, whole_number
 from kabal.deals.sets import DealSpec, NumberedDeals, deal_set
-from kabal.evaluate.players import Agents, named_agents
+from kabal.evaluate.players.player import Agents, named_agents
 from kabal.evaluate.saved.reading import load_result
 from kabal.games.catalogue import GAMES, rules_for
 from kabal.games.engine.views import MEMORY

@@ -10,7 +10,7 @@ from kabal.agents.custom import NetworkSpec
 from kabal.agents.loading import SOLVER, AgentSpec, agent_for
 from kabal.core.errors import InputError
 from kabal.deals.sets import DealSet
-from kabal.evaluate.players import Agents, named_agents
+from kabal.evaluate.players.player import Agents, named_agents
 from kabal.evaluate.saved.reading import saved_game
 from kabal.games.engine.views import MEMORY, checked_view
 from kabal.games.game import Game

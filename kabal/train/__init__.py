@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kabal.agents.ppo.rank_graph import RankGraph
+    from kabal.agents.networks.rank_graph import RankGraph
     from kabal.train.afterstate_env import AfterstateVectorEnv
     from kabal.train.muon import Muon
-    from kabal.train.run import train
+    from kabal.train.runs.run import train
     from kabal.train.vec_env import SolitaireVecEnv
 
 __all__ = ["AfterstateVectorEnv", "Muon", "RankGraph", "SolitaireVecEnv", "train"]
@@ -18,9 +18,9 @@ __all__ = ["AfterstateVectorEnv", "Muon", "RankGraph", "SolitaireVecEnv", "train
 _MODULES = {
     "AfterstateVectorEnv": "train.afterstate_env",
     "Muon": "train.muon",
-    "RankGraph": "agents.ppo.rank_graph",
+    "RankGraph": "agents.networks.rank_graph",
     "SolitaireVecEnv": "train.vec_env",
-    "train": "train.run",
+    "train": "train.runs.run",
 }
 
 

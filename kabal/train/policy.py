@@ -15,15 +15,15 @@ from torch import Tensor
 
 from kabal.agents.afterstates.features import VERSION
 from kabal.agents.custom import NetworkSpec, network_factory
-from kabal.agents.ppo.agent import TrainedAgent
-from kabal.agents.ppo.mixer import MIXER
-from kabal.agents.ppo.module import Network
-from kabal.agents.ppo.network import GRAPH, CompiledGraph
-from kabal.agents.ppo.objective import Objective
-from kabal.agents.ppo.rank_graph import RankGraph, RankMixer
-from kabal.agents.ppo.scoring import Scorer, logits_of
-from kabal.agents.ppo.sharing import ALONE, Threads
-from kabal.agents.ppo.weights import Shape, Trained, load_weights, save_weights
+from kabal.agents.networks.agent import TrainedAgent
+from kabal.agents.networks.mixer import MIXER
+from kabal.agents.networks.module import Network
+from kabal.agents.networks.network import GRAPH, CompiledGraph
+from kabal.agents.networks.objective import Objective
+from kabal.agents.networks.rank_graph import RankGraph, RankMixer
+from kabal.agents.networks.scoring import Scorer, logits_of
+from kabal.agents.networks.sharing import ALONE, Threads
+from kabal.agents.networks.weights import Shape, Trained, load_weights, save_weights
 from kabal.core.files import contents, make_writable
 from kabal.games.engine.batch import Actions, decode_observations, observe_all
 from kabal.games.engine.checks import checked_observations

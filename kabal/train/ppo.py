@@ -20,8 +20,8 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from kabal.agents.afterstates.listing import Afterstates
-from kabal.agents.ppo.objective import MAX_LOSS_REWARD
-from kabal.agents.ppo.scoring import Scorer, sigmoid
+from kabal.agents.networks.objective import MAX_LOSS_REWARD
+from kabal.agents.networks.scoring import Scorer, sigmoid
 from kabal.train.afterstate_env import AfterstateVectorEnv, Step
 from kabal.train.muon import Muon
 from kabal.train.policy import AfterstatePolicy

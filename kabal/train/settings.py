@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, fields
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from kabal.agents.ppo.mixer import MIXER
-from kabal.agents.ppo.network import GRAPH
-from kabal.agents.ppo.objective import OBJECTIVES
-from kabal.agents.ppo.weights import MAX_DEPTH, MAX_WIDTH
+from kabal.agents.networks.mixer import MIXER
+from kabal.agents.networks.network import GRAPH
+from kabal.agents.networks.objective import OBJECTIVES
+from kabal.agents.networks.weights import MAX_DEPTH, MAX_WIDTH
 from kabal.core.errors import InputError, unknown
 from kabal.games.engine.views import MEMORY, checked_view
 from kabal.games.layouts import Family

@@ -6,7 +6,7 @@ from PIL import Image
 
 from kabal import InputError
 from kabal.core.ownership import check_output, write_output
-from kabal.evaluate.regrets.dataset import as_npz
+from kabal.regrets.dataset import as_npz
 
 
 def picture(kind):

@@ -11,8 +11,8 @@ import pytest
 from kabal import GAMES
 from kabal.deals.sets import deal_set
 from kabal.evaluate import Result, evaluate
-from kabal.evaluate.comparing import compare
-from kabal.evaluate.playing import Episodes
+from kabal.evaluate.players.playing import Episodes
+from kabal.evaluate.reports.comparing import compare
 from kabal.evaluate.reports.grid import MEAN, grid_of
 from kabal.evaluate.result import Totals
 from kabal.evaluate.spec import EvaluationSpec

@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from kabal import GAMES
-from kabal.evaluate import evaluate, imports
-from kabal.evaluate.players import AgentOptions, players_for
+from kabal.evaluate import evaluate
+from kabal.evaluate.players import imports
+from kabal.evaluate.players.player import AgentOptions, players_for
 from kabal.evaluate.spec import spec_for
 
 
@@ -34,7 +35,7 @@ def test_a_policys_first_call_is_off_the_clock(monkeypatch):
         calls.append(1 if calls else 1000)  # seconds, as it loads its model
         return masks.argmax(axis=1)
 
-    monkeypatch.setattr("kabal.evaluate.players.perf_counter", lambda: sum(calls))
+    monkeypatch.setattr("kabal.evaluate.players.player.perf_counter", lambda: sum(calls))
     assert evaluate("golf", policy, "1-2").agents["policy"].seconds == len(calls) - 1
 
 

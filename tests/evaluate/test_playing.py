@@ -4,8 +4,8 @@ import numpy as np
 from kabal.agents.baselines import Greedy
 from kabal.agents.calling import play_game
 from kabal.deals.sets import deal_set
-from kabal.evaluate.clock import Stopwatch
-from kabal.evaluate.playing import play_deals
+from kabal.evaluate.players.clock import Stopwatch
+from kabal.evaluate.players.playing import play_deals
 from kabal.games.catalogue import rules_for
 from kabal.games.game import Game
 from tests.spread import every_variant

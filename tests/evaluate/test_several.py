@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from kabal import GAMES, InputError
-from kabal.agents.ppo import weights
+from kabal.agents.networks import weights
 from kabal.core.files import locked
 from kabal.evaluate import evaluate, evaluate_games, load_result
 from kabal.evaluate.saved import reading

@@ -6,7 +6,7 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
 from kabal import GAMES, load_agent
 from kabal.evaluate import evaluate, regret
-from kabal.evaluate.regrets.sampling import shipped_for
+from kabal.regrets.sampling import shipped_for
 from tests.envs.test_text import scripted_reply
 
 

@@ -13,7 +13,7 @@ from kabal.deals.files.positions import read_position
 from kabal.games.cards import HIDDEN, card_name, card_names
 from kabal.games.setting_up import piles_of
 from kabal.play.advice import advice
-from kabal.play.positions import possible_games
+from kabal.play.possibilities import possible_games
 from kabal.solvers.solution import Budget
 from tests.spread import every_game
 

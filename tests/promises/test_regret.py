@@ -26,7 +26,7 @@ def test_saved_answers_open_whole_and_go_on(kabal, tmp_path, monkeypatch):
 def test_saved_regret_on_own_games_opens_with_no_search(kabal, tmp_path, monkeypatch):
     folder = shutil.copytree(Path(__file__).with_name("format-2") / "regret", tmp_path / "saved")
     rows, then = (folder / "decisions.csv").read_text(), (folder / "regret.json").read_text()
-    monkeypatch.setattr("kabal.evaluate.regrets.labels.label", pytest.fail)
+    monkeypatch.setattr("kabal.regrets.labels.label", pytest.fail)
     command = "regret golf --agents=greedy --deals=3-4 --reshuffles=2 --json --out"
     now = json.loads(kabal(*command.split(), folder).out)["agents"]
     assert (folder / "decisions.csv").read_text() == rows

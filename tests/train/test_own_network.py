@@ -8,7 +8,8 @@ import torch
 from torch import nn
 
 from kabal import Game, InputError, load_agent
-from kabal.train import RankGraph, run, train
+from kabal.train import RankGraph, train
+from kabal.train.runs import run
 
 TINY = {"envs": 16, "rollout": 8, "minibatch": 64, "validation_deals": 4}
 FLAGS = ["--steps=6e2", *(f"--set={name}={value}" for name, value in TINY.items())]

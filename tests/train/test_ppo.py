@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from kabal import GAMES, Game, afterstates
-from kabal.agents.ppo.agent import TrainedAgent
+from kabal.agents.networks.agent import TrainedAgent
 from kabal.games.engine.observation import observation_slices
 from kabal.train.policy import AfterstatePolicy
 from kabal.train.ppo import AfterstatePPO, Batch, Rollout

@@ -19,7 +19,8 @@ from kabal import GAMES, Game, InputError, load_agent
 from kabal.agents.loading import SHIPPED
 from kabal.core.files import locked
 from kabal.evaluate import evaluate
-from kabal.train import run, setting_up, train
+from kabal.train import train
+from kabal.train.runs import run, setting_up
 
 TINY = {"envs": 16, "rollout": 8, "minibatch": 64, "validation_deals": 4}
 
@@ -160,7 +161,7 @@ def test_ctrl_c_saves_and_resuming_ends_with_the_same_weights(unbroken, tmp_path
 @pytest.mark.parametrize("kind", [signal.SIGKILL, signal.SIGTERM])
 def test_a_run_killed_in_the_middle_of_a_save_resumes_to_the_same_weights(unbroken, tmp_path, kind):
     code = f"""
-import itertools, os, kabal.train.run as run
+import itertools, os, kabal.train.runs.run as run
 calls = itertools.count()
 os.fsync = lambda _: next(calls) == 18 and os.kill(os.getpid(), {int(kind)})
 run.SAVE_SECONDS = 0

@@ -12,8 +12,8 @@ from kabal.cli.parsing import (
     group_patterns,
 )
 from kabal.cli.tables import print_note, print_table
-from kabal.evaluate import comparing
-from kabal.evaluate.comparing import Report
+from kabal.evaluate.reports import comparing
+from kabal.evaluate.reports.comparing import Report
 from kabal.evaluate.saved.ownership import evaluations_in
 from kabal.evaluate.saved.reading import load_result
 from kabal.evaluate.wording import NONE, percent, points, span

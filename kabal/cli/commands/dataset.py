@@ -15,9 +15,9 @@ from kabal.cli.parsing import (
 )
 from kabal.cli.progress import agents_progress
 from kabal.cli.stopping import GO_ON, stoppable
-from kabal.evaluate.regrets.dataset import RESHUFFLES
-from kabal.evaluate.regrets.dataset import dataset as save_dataset
 from kabal.games.engine.views import MEMORY
+from kabal.regrets.dataset import RESHUFFLES
+from kabal.regrets.dataset import dataset as save_dataset
 
 
 def dataset(

@@ -17,7 +17,7 @@ from kabal.cli.progress import agents_progress
 from kabal.cli.stopping import GO_ON, stoppable
 from kabal.cli.tables import note_earlier, print_result
 from kabal.evaluate.evaluation import Work
-from kabal.evaluate.players import AgentOptions, refuse_failures
+from kabal.evaluate.players.player import AgentOptions, refuse_failures
 from kabal.evaluate.several import ALL, all_saved_in, evaluations_for, folders_for
 from kabal.games.engine.views import MEMORY
 from kabal.solvers.solution import Budget

@@ -20,11 +20,11 @@ from kabal.cli.parsing import (
 from kabal.cli.progress import agents_progress
 from kabal.cli.stopping import GO_ON, stoppable
 from kabal.cli.tables import note_earlier, print_note, print_table
-from kabal.evaluate.players import refuse_failures
-from kabal.evaluate.regrets import measuring
-from kabal.evaluate.regrets.summary import AgentRegret, Regret
+from kabal.evaluate.players.player import refuse_failures
 from kabal.evaluate.wording import percent, span
 from kabal.games.engine.views import MEMORY
+from kabal.regrets import measuring
+from kabal.regrets.summary import AgentRegret, Regret
 
 Points = Callable[[float], str]
 

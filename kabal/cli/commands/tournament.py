@@ -16,7 +16,7 @@ from kabal.cli.progress import progress
 from kabal.cli.stopping import stoppable
 from kabal.cli.tables import print_note, print_table
 from kabal.core.errors import InputError
-from kabal.evaluate.players import AgentOptions, players_for, refuse_failures
+from kabal.evaluate.players.player import AgentOptions, players_for, refuse_failures
 from kabal.evaluate.tournament import Tournament
 from kabal.games.catalogue import title
 from kabal.games.engine.views import MEMORY

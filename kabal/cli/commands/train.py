@@ -27,7 +27,7 @@ from kabal.games.rules import Rules
 from kabal.train.settings import parsed, settings_table
 
 if TYPE_CHECKING:
-    from kabal.train.folder import Status
+    from kabal.train.runs.folder import Status
 
 _MAX_SEEDS = 1000
 
@@ -118,7 +118,7 @@ def train(
     if swept is None:
         runs = {folder: train_with_progress(rules, folder, **asked, **options, **settings)}
     else:
-        from kabal.train.sweep import seed_folder, sweep
+        from kabal.train.runs.sweep import seed_folder, sweep
 
         with stoppable(_advice(folder)), policies_print_aside(), progress() as show:
             show("seeds", 0)
@@ -146,7 +146,7 @@ def train(
 
 
 def train_with_progress(rules: Rules, folder: Path, **arguments: Any) -> "Status":
-    from kabal.train.run import train
+    from kabal.train.runs.run import train
 
     with stoppable(_advice(folder)), policies_print_aside(), progress() as show:
 

@@ -8,9 +8,9 @@ from functools import cached_property
 
 from kabal.core.errors import InputError
 from kabal.evaluate.reports.reference import reference_samples
+from kabal.evaluate.reports.samples import Sample, Seeds, on_shared_deals, samples_of, win_rate
+from kabal.evaluate.reports.seeds import seed_groups
 from kabal.evaluate.result import Result
-from kabal.evaluate.samples import Sample, Seeds, on_shared_deals, samples_of, win_rate
-from kabal.evaluate.seeds import seed_groups
 from kabal.evaluate.statistics import WinRate
 from kabal.games.catalogue import GAMES
 from kabal.games.engine.views import MEMORY

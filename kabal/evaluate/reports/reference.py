@@ -9,7 +9,7 @@ import numpy as np
 from kabal.agents.loading import SOLVER
 from kabal.core.errors import InputError
 from kabal.deals.sets import NumberedDeals, deal_set
-from kabal.evaluate.samples import Sample
+from kabal.evaluate.reports.samples import Sample
 from kabal.evaluate.spec import EvaluationSpec
 from kabal.games.catalogue import GAMES
 

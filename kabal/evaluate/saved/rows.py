@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from kabal.core.errors import InputError
-from kabal.evaluate.playing import Episodes
+from kabal.evaluate.players.playing import Episodes
 from kabal.evaluate.spec import Batch
 
 HEADER = b"agent,deal,repeat,won,cards_left,score,moves,illegal,undecided,actions\n"

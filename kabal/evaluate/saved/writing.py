@@ -16,8 +16,8 @@ from typing import Any
 from kabal.agents.calling import AgentError
 from kabal.core.errors import InputError
 from kabal.core.files import contents, read_json, write_atomically, write_json
-from kabal.evaluate.players import Player
-from kabal.evaluate.playing import Episodes
+from kabal.evaluate.players.player import Player
+from kabal.evaluate.players.playing import Episodes
 from kabal.evaluate.result import Result, Totals
 from kabal.evaluate.saved.journal import Journal
 from kabal.evaluate.saved.ownership import PARTS, check_names, own_files, set_aside

@@ -5,8 +5,8 @@ from kabal import GAMES
 from kabal.core.errors import InputError
 from kabal.core.figures import Figure
 from kabal.evaluate import evaluate
-from kabal.evaluate.comparing import compare
 from kabal.evaluate.reports import figure
+from kabal.evaluate.reports.comparing import compare
 from kabal.evaluate.reports.grid import MEAN, grid_of
 from kabal.evaluate.reports.reference import reference_samples
 

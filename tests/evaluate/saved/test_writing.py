@@ -45,7 +45,7 @@ class Counting:
 @pytest.fixture
 def imported(policies, monkeypatch):
     """Puts a policy in a module. One that is named so is known again by that module's file."""
-    monkeypatch.setattr("kabal.evaluate.imports._checksums", {})
+    monkeypatch.setattr("kabal.evaluate.players.imports._checksums", {})
 
     def named(policy):
         load_agent("mine:first", "golf")

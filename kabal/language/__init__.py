@@ -1,0 +1,1 @@
+"""Language models at the table: rewards for their replies, and the Inspect tasks."""
