@@ -34,6 +34,8 @@ class Table(NamedTuple):
     rows: tuple[float, ...]
     """The y of each row of the tableau, from the top."""
     piles: tuple[Pile, ...]
+    diagonals: tuple[tuple[tuple[float, float], ...], ...]
+    """The x and y of each diagonal's slots, from its top, where moves name diagonals."""
 
 
 class Lying(NamedTuple):
@@ -65,7 +67,11 @@ def table_for(layout: Layout) -> Table:
     """The stock and wastes go in a row under the tableau, and removed cards in its corner."""
     width = max(slot.x for slot in layout.slots) + 1
     rows = tuple(sorted({slot.y for slot in layout.slots}))
-    height = rows[-1] + 1
+    diagonals = tuple(
+        tuple((slot.x, slot.y) for slot in layout.slots if slot.lane == lane)
+        for lane in range(layout.lanes if layout.decks > 1 else 0)
+    )
+    height = rows[-1] + 1 + _LABEL * bool(diagonals)
     row: list[Place] = ["stock"] if layout.stock_size else []
     row += ["waste"] * layout.wastes
     spacing = 1.25
@@ -80,7 +86,7 @@ def table_for(layout: Layout) -> Table:
         height += _AISLE + 1 + _LABEL
     if layout.family == Family.PYRAMID:
         piles.append(Pile("removed", width - 1, 0))
-    return Table(width, height, rows, tuple(piles))
+    return Table(width, height, rows, tuple(piles), diagonals)
 
 
 def scene_of(game: Game, seconds: int | None = None, *, fanned: bool = True) -> Scene:

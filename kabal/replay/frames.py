@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from kabal.solvers.solution import Budget
 class Choice:
     """A legal move."""
 
+    action: int
     words: str
     cards: tuple[int, ...]
     """Empty for the draw."""
@@ -77,9 +79,11 @@ class Replay:
     def outcome(self) -> str:
         game = self.record.game
         moves = f"{len(game.actions)} move{'s' * (len(game.actions) != 1)}"
+        undone = f", {self.record.undos} taken back" if self.record.undos else ""
         if game.won:
-            return f"won in {moves}"
-        return f"{'lost' if game.over else 'stopped'} after {moves}, {game.cards_left} left"
+            return f"won in {moves}{undone}"
+        ending = "lost" if game.over else "stopped"
+        return f"{ending} after {moves}{undone}, {game.cards_left} left"
 
     @cached_property
     def odds(self) -> list[Odds] | None:
@@ -123,36 +127,48 @@ def with_odds(
     ]
 
 
+def frame_of(
+    game: Game,
+    seconds: int | None = None,
+    *,
+    chosen: int | None = None,
+    probabilities: Sequence[float] | None = None,
+    estimate: float | None = None,
+    odds: Odds | None = None,
+) -> Frame:
+    choices = tuple(
+        Choice(
+            action=action,
+            words=move_label(game, action),
+            cards=tuple(game.cards_of(action)),
+            chosen=action == chosen,
+            probability=probabilities[action] if probabilities else None,
+            odds=odds.moves[action] if odds else None,
+        )
+        for action in game.legal_actions()
+    )
+    return Frame(
+        scene=scene_of(game, seconds),
+        score=game.score(seconds),
+        cards_left=game.cards_left,
+        passes=pass_of(game),
+        choices=choices,
+        estimate=estimate,
+        odds=odds.win_probability if odds else None,
+    )
+
+
 def _frames(
     record: Record, agent: Agent | None, along: Sequence[Odds] | None, view: str = MEMORY
 ) -> list[Frame]:
-    actions, positions = record.game.actions, record.game.history()
-    probabilities, estimates = explanations(record.player, agent, positions, view)
-    frames = []
-    for move, game in enumerate(positions):
-        odds = along[move] if along else None
-        choices = tuple(
-            Choice(
-                words=move_label(game, action),
-                cards=tuple(game.cards_of(action)),
-                chosen=actions[move : move + 1] == [action],
-                probability=probabilities[move][action] if move < len(probabilities) else None,
-                odds=odds.moves[action] if odds else None,
-            )
-            for action in game.legal_actions()
+    positions = record.game.history()
+    said = explanations(record.player, agent, positions, view)
+    return [
+        frame_of(game, record.seconds, chosen=a, probabilities=p, estimate=estimate, odds=odds)
+        for game, a, p, estimate, odds in zip_longest(
+            positions, record.game.actions, *said, along or ()
         )
-        frames.append(
-            Frame(
-                scene=scene_of(game, record.seconds),
-                score=game.score(record.seconds),
-                cards_left=game.cards_left,
-                passes=pass_of(game),
-                choices=choices,
-                estimate=estimates[move] if move < len(estimates) else None,
-                odds=odds.win_probability if odds else None,
-            )
-        )
-    return frames
+    ]
 
 
 def explanations(

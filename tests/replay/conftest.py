@@ -1,27 +1,12 @@
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from kabal.replay.views.page import page_of
-
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-NO_BROWSER = "no browser found: install Chromium, or set KABAL_BROWSER to its path"
+from tests.browser import browser  # noqa: F401
 
 
 @pytest.fixture(scope="module")
-def tab():
-    """Module-scoped, since asyncio cannot run beside Playwright."""
-    names = [os.environ["KABAL_BROWSER"]] if os.environ.get("KABAL_BROWSER") else BROWSERS
-    program = next(filter(None, map(shutil.which, names)), None)
-    if program is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_BROWSER)
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking"]
-        browser = playwright.chromium.launch(executable_path=program, args=flags)
-        yield browser.new_context(offline=True).new_page()
-        browser.close()
+def tab(browser):  # noqa: F811
+    return browser.new_context(offline=True).new_page()
 
 
 @pytest.fixture
@@ -36,11 +21,11 @@ def opened(tab, tmp_path):
     for event, listener in listeners.items():
         tab.on(event, listener)
 
-    def open_page(*replays, motion="reduce", width=1280):
-        path.write_text(page_of(replays), encoding="utf-8")
+    def open_page(*replays, motion="reduce", width=1280, height=720, links=None, at=""):
+        path.write_text(page_of(replays, links), encoding="utf-8")
         tab.emulate_media(reduced_motion=motion)
-        tab.set_viewport_size({"width": width, "height": 720})
-        tab.goto(path.as_uri())
+        tab.set_viewport_size({"width": width, "height": height})
+        tab.goto(path.as_uri() + at)
         return tab
 
     yield open_page

@@ -130,8 +130,8 @@ def test_legal_moves_are_marked_with_the_agents_probabilities(opened):
     press(page, "ArrowRight")
     assert shown(page, ".card.up.legal") == ["3C", "5H"]
     assert shown(page, ".card.chosen") == ["3C"]
-    assert page.inner_text('[data-card="5H"] .badge') == "33%"
-    assert page.inner_text(".stock .draw") == "draw 33%"
+    assert page.inner_text('[data-card="5H"] .badge') == "picks 33%"
+    assert page.inner_text(".stock .draw") == "draw\npicks 33%"
     assert page.inner_text(".moves .chosen .probability") == "picks 33%"
     assert page.inner_text(".legend .estimate b") == "25%"
 

@@ -1,6 +1,4 @@
-// The printing on the cards, as SVG on a face 100 wide and 140 high.
-
-const replay = JSON.parse(document.getElementById("replay").textContent);
+// The printing on the cards, as SVG on a face 100 wide and 140 high. A face is named as "10H".
 
 const SUIT_NAMES = { C: "clubs", S: "spades", H: "hearts", D: "diamonds" };
 const UPSIDE_DOWN = 'transform="rotate(180 50 70)"';
@@ -57,9 +55,9 @@ function courtFigure({ index, suit }) {
 
 function centre(card) {
   if (card.index in COURT) return courtFigure(card);
-  if (card.rank === 1) return pip(card.suit, 50, 70, 46);
-  const [sides, middle] = PIPS[card.rank];
-  const size = card.rank < 9 ? 20 : 18;
+  if (card.index === "A") return pip(card.suit, 50, 70, 46);
+  const [sides, middle] = PIPS[card.index];
+  const size = +card.index < 9 ? 20 : 18;
   const column = (x, heights) => heights.map((y) => pip(card.suit, x, y, size, y > 70)).join("");
   return column(35, sides) + column(50, middle) + column(65, sides);
 }
@@ -69,33 +67,45 @@ function printing(card) {
     card.index.length > 1 ? `textLength="${width}" lengthAdjust="spacingAndGlyphs"` : "";
   const corner = `<text x="14" y="24" font-size="27" text-anchor="middle" ${squeezed(21)}
     >${card.index}</text>${pip(card.suit, 14, 35, 13)}`;
-  return `<svg class="face" viewBox="0 0 100 140">
-    <g class="full-print">${corner}<g ${UPSIDE_DOWN}>${corner}</g>${centre(card)}</g>
+  return `<g class="full-print">${corner}<g ${UPSIDE_DOWN}>${corner}</g>${centre(card)}</g>
     <g class="small-print">
       <text x="5" y="34" font-size="41" ${squeezed(42)}>${card.index}</text>
       ${pip(card.suit, 77, 20, 30)}<g class="emblem">${pip(card.suit, 50, 86, 58)}</g>
       <g class="fanned">${pip(card.suit, 23, 60, 31)}</g>
-    </g></svg>`;
+    </g>`;
 }
 
-function cardElement(card) {
-  const element = make("div", card.red ? "card red" : "card");
-  element.dataset.card = card.index + card.suit;
+function cardOf(face) {
+  return { index: face.slice(0, -1), suit: face.at(-1), red: "HD".includes(face.at(-1)) };
+}
+
+function blankCard(key) {
+  const element = make("div", "card");
+  element.dataset.key = key;
   element.role = "img";
-  element.innerHTML = `${printing(card)}<div class="back"></div><span class="badge"></span>`;
+  element.innerHTML = '<svg class="face" viewBox="0 0 100 140"></svg><div class="back"></div><span class="badge"></span>';
   return element;
 }
 
-function spokenName(card) {
-  return `${card.index} of ${SUIT_NAMES[card.suit]}`;
+/** With no face, the card is blank again. */
+function printFace(element, face) {
+  if (face) element.dataset.card = face;
+  else delete element.dataset.card;
+  element.classList.toggle("red", face !== null && cardOf(face).red);
+  element.firstChild.innerHTML = face ? printing(cardOf(face)) : "";
+}
+
+function spokenName(face) {
+  const { index, suit } = cardOf(face);
+  return `${index} of ${SUIT_NAMES[suit]}`;
 }
 
 /** A card's name, to stand in a line of text. */
-function chip(id) {
-  const card = replay.cards[id];
-  const element = make("span", card.red ? "chip red" : "chip");
-  element.innerHTML = `${card.index}<svg viewBox="-50 -50 100 100" role="img"
-    aria-label="of ${SUIT_NAMES[card.suit]}">${pip(card.suit, 0, 0, 100)}</svg>`;
+function chip(face) {
+  const { index, suit, red } = cardOf(face);
+  const element = make("span", red ? "chip red" : "chip");
+  element.innerHTML = `${index}<svg viewBox="-50 -50 100 100" role="img"
+    aria-label="of ${SUIT_NAMES[suit]}">${pip(suit, 0, 0, 100)}</svg>`;
   return element;
 }
 

@@ -76,7 +76,7 @@ function toggleWinningLine() {
 
 /** As few rows as the window allows, and those evenly filled: two and two, not three and one. */
 function arrangeSeats() {
-  const narrowest = Math.max(310, 42 * ACROSS); // with the gap beside it
+  const narrowest = Math.max(310, 42 * seats[0].table.across); // with the gap beside it
   const rows = Math.ceil(seats.length / Math.max(1, Math.floor((byId("seats").clientWidth - 20) / narrowest)));
   byId("seats").style.setProperty("--columns", Math.ceil(seats.length / rows));
 }
@@ -114,8 +114,10 @@ document.onkeydown = (event) => {
 };
 
 document.body.classList.toggle("alone", seats.length === 1);
-document.body.style.setProperty("--across", ACROSS);
-document.body.style.setProperty("--down", replay.table.height);
+if (replay.links) {
+  document.querySelector("nav").hidden = false;
+  for (const id of ["home", "download"]) byId(id).href = replay.links[id];
+}
 byId("seats").append(...seats.map((seat) => seat.element));
 arrangeSeats();
 window.onresize = arrangeSeats;

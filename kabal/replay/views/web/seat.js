@@ -1,5 +1,11 @@
 // One player: a table, and the panel that says what is going on.
 
+/** A frame lists only the cards that changed. Give each one the spots of all of them. */
+function unpacked(frames) {
+  let spots = {};
+  return frames.map((frame) => ({ ...frame, spots: (spots = { ...spots, ...frame.spots }) }));
+}
+
 class Seat {
   /** `seek(move, seat)` moves every seat, since they share one clock, at this one's request. */
   constructor(player, seek) {
@@ -13,7 +19,8 @@ class Seat {
     this.element.classList.toggle("won", player.won);
     this.part("h2").textContent = player.name;
     this.part(".outcome").textContent = player.outcome;
-    this.table = new Table(this.part(".table"));
+    this.table = new Table(this.part(".table"), replay.table);
+    if (replay.links) Object.assign(this.part(".play-on"), { hidden: false, action: replay.links.play_on });
     this.setUpChances();
     this.setUpMistakes();
     this.setUpHindsight();
@@ -104,23 +111,17 @@ class Seat {
     this.part(".odds b").textContent = frame.odds === undefined ? "–" : percent(frame.odds, 1);
     for (const [at, button] of this.mistakes) button.ariaCurrent = String(at === move && !onLine);
     this.showMoves(frame);
-    this.showStock(frame);
+    const made = this.frames.slice(0, move).map(({ choices }) => choices.find((choice) => choice.chosen).action);
+    this.part(".play-on input").value = made.join();
+    this.part(".play-on button").disabled = frame.choices.length === 0;
   }
 
-  showMoves({ choices }) {
+  showMoves(frame) {
     const list = this.part(".moves ol");
-    list.replaceChildren(...choices.map(choiceRow));
+    list.replaceChildren(...frame.choices.map((choice) => choiceRow(choice, frame)));
     const played = list.querySelector(".chosen");
     // Unlike scrollIntoView, this leaves the page itself where it is.
     list.scrollTop = played ? played.offsetTop + played.offsetHeight - list.clientHeight : 0;
-  }
-
-  /** Cards that have been drawn keep their room. */
-  showStock({ revealed = [] }) {
-    const whole = this.played[0].revealed;
-    this.part(".revealed").hidden = whole === undefined;
-    const gaps = (whole ?? []).slice(revealed.length).map(() => make("span", "chip gap", "–"));
-    this.part(".revealed").replaceChildren("Stock, from its top:", ...revealed.map(chip), ...gaps);
   }
 
   banner(move, onLine, turning) {
@@ -132,10 +133,10 @@ class Seat {
   }
 }
 
-function choiceRow({ words, cards, chosen, probability, odds }) {
+function choiceRow(choice, frame) {
+  const { chosen, probability, odds } = choice;
   const row = make("li", chosen ? "chosen" : "");
-  const verb = cards.length ? words.split(" ")[0] : words;
-  row.appendChild(make("span", "words", verb)).append(...cards.map(chip));
+  row.append(moveWords(choice, frame));
   if (odds !== undefined) row.append(make("span", "odds", `wins ${percent(odds, 1)}`));
   if (probability !== undefined) {
     row.append(make("span", "probability", `picks ${percent(probability)}`));

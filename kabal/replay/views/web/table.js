@@ -1,32 +1,31 @@
-// One table: its piles and its cards, put where a frame says.
+// One table: its piles and its cards, put where a frame says. It needs cards.js and table.css.
 
-// The draw's label stands left of the stock, so a narrow table is given room for it.
-const MARGIN = Math.max(0, ...replay.table.piles.map(({ place, x }) => (place === "stock" ? 0.8 - x : 0)));
-const ACROSS = replay.table.width + 2 * MARGIN;
-
-/** A frame lists only the cards that changed. Give each one the spots of all of them. */
-function unpacked(frames) {
-  let spots = {};
-  return frames.map((frame) => {
-    spots = { ...spots };
-    for (const [id, [place, x, y, layer, up, covered]] of Object.entries(frame.changed)) {
-      spots[id] = { place, x, y, layer, up: up === 1, covered: covered === 1 };
-    }
-    return { ...frame, spots };
-  });
+/** The draw's label stands left of the stock, so a narrow table is given room for it. */
+function marginOf({ piles }) {
+  return Math.max(0, ...piles.map(({ place, x }) => (place === "stock" ? 1.2 - x : 0)));
 }
 
-function put(element, { x, y }) {
-  element.style.setProperty("--x", x + MARGIN);
-  element.style.setProperty("--y", y);
+function spotOf(frame, key) {
+  const [place, x, y, layer, covered, face] = frame.spots[key];
+  return { place, x, y, layer, covered: covered === 1, face };
 }
 
-/** Mark a card or a pile with the legal moves that use it, and return their probability. */
+/** A legal move, with its cards as chips. Their places follow where another move has their twins. */
+function moveWords({ words, cards }, frame) {
+  const [verb, ...rest] = words.split(" ");
+  const element = make("span", "words", cards.length ? verb : words);
+  element.append(...cards.map((key) => chip(spotOf(frame, key).face)));
+  const places = rest.slice(cards.length).join(" ");
+  if (cards.length && places) element.append(" ", make("small", "places", places));
+  return element;
+}
+
+/** Mark a card or a pile with the legal moves that use it, and say how likely they are picked. */
 function mark(element, choices) {
   element.classList.toggle("legal", choices.length > 0);
   element.classList.toggle("chosen", choices.some((choice) => choice.chosen));
   if (choices[0]?.probability === undefined) return "";
-  return percent(choices.reduce((sum, choice) => sum + choice.probability, 0));
+  return `picks ${percent(choices.reduce((sum, choice) => sum + choice.probability, 0))}`;
 }
 
 /** A moving card is above the others until it arrives. A slide may be cut short, or never start. */
@@ -38,17 +37,29 @@ async function settle(card) {
 }
 
 class Table {
-  constructor(element) {
+  /** `layout` and the frames are table.py's JSON. */
+  constructor(element, layout) {
     this.element = element;
-    this.piles = replay.table.piles.map((pile) => {
-      const outline = element.appendChild(make("div", `pile ${pile.place}`));
+    this.layout = layout;
+    this.margin = marginOf(layout);
+    this.across = layout.width + 2 * this.margin;
+    element.style.setProperty("--across", this.across);
+    element.style.setProperty("--down", layout.height);
+    this.piles = layout.piles.map((pile) => {
+      const outline = make("div", `pile ${pile.place}`);
       outline.append(make("span", "label"), make("span", "draw"));
-      put(outline, pile);
+      this.put(outline, pile);
       return outline;
     });
-    this.cards = new Map(
-      Object.entries(replay.cards).map(([id, card]) => [+id, element.appendChild(cardElement(card))]),
-    );
+    this.numbers = layout.diagonals.map((_, index) => make("span", "diagonal", index + 1));
+    this.cards = new Map();
+    element.replaceChildren(...this.piles, ...this.numbers);
+    element.parentNode.querySelector(".revealed")?.remove();
+  }
+
+  put(element, { x, y }) {
+    element.style.setProperty("--x", x + this.margin);
+    element.style.setProperty("--y", y);
   }
 
   show(frame) {
@@ -56,40 +67,53 @@ class Table {
     this.element.classList.toggle("sliding", this.frame !== undefined);
     if (frame === this.frame) return;
     const draws = frame.choices.filter((choice) => choice.cards.length === 0);
-    const tops = new Map();
-    for (const [id, { x, y, layer }] of Object.entries(frame.spots)) {
-      const top = tops.get(`${x} ${y}`);
-      if (top === undefined || layer >= frame.spots[top].layer) tops.set(`${x} ${y}`, +id);
-    }
+    const spots = Object.keys(frame.spots).map((key) => ({ key: +key, ...spotOf(frame, key) }));
+    const tops = new Map(spots.sort((a, b) => a.layer - b.layer || a.key - b.key).map((spot) => [`${spot.x},${spot.y}`, spot]));
     const inView = new Set(tops.values());
-    for (const id of this.cards.keys()) this.showCard(id, frame, inView.has(id), draws);
-    replay.table.piles.forEach(({ place }, index) => {
+    for (const spot of spots) this.showCard(spot, frame, inView.has(spot), draws);
+    this.layout.piles.forEach(({ place }, index) => {
       const [label, draw] = this.piles[index].children;
       label.textContent = `${place} (${frame.sizes[index]})`;
       const share = mark(this.piles[index], place === "stock" ? draws : []);
-      draw.textContent = `${draws[0]?.words ?? ""} ${share}`.trim();
+      draw.textContent = `${draws[0]?.words ?? ""}\n${share}`.trim();
     });
+    // A diagonal's number stands under its lowest card.
+    this.layout.diagonals.forEach((places, index) => {
+      const lowest = places.map((place) => tops.get(`${place}`)).findLast(Boolean);
+      this.numbers[index].hidden = !lowest;
+      if (lowest) this.put(this.numbers[index], lowest);
+    });
+    this.showStock(frame);
     this.frame = frame;
     this.element.querySelectorAll(".moving").forEach(settle);
   }
 
-  showCard(id, frame, inView, draws) {
-    const element = this.cards.get(id);
-    const spot = frame.spots[id];
-    const before = this.frame?.spots[id] ?? spot;
-    put(element, spot);
+  showCard(spot, frame, inView, draws) {
+    const { key, place, face } = spot;
+    if (!this.cards.has(key)) this.cards.set(key, this.element.appendChild(blankCard(key)));
+    const element = this.cards.get(key);
+    // A removed card is still seen on its way to the pile.
+    if (face !== (element.dataset.card ?? null) && place !== "removed") printFace(element, face);
+    this.put(element, spot);
     element.style.setProperty("--layer", spot.layer);
-    element.dataset.place = spot.place;
-    element.classList.toggle("up", spot.up);
+    element.classList.toggle("up", face !== null);
     element.classList.toggle("covered", spot.covered);
     element.classList.toggle("buried", !inView);
-    element.classList.toggle("moving", before.place !== spot.place);
-    element.ariaHidden = String(!(spot.up && inView));
-    element.ariaLabel = `${spokenName(replay.cards[id])}, ${spot.place}`;
-    const drawn = spot.place === "stock" && inView && !spot.up;
-    const choices = drawn ? draws : frame.choices.filter((choice) => choice.cards.includes(id));
-    const share = mark(element, choices);
+    element.classList.toggle("moving", (element.dataset.place ?? place) !== place);
+    element.dataset.place = place;
+    element.ariaHidden = String(!(face && inView));
+    element.ariaLabel = `${face ? spokenName(face) : "face down"}, ${place}`;
+    const drawn = place === "stock" && inView && !face;
+    const share = mark(element, drawn ? draws : frame.choices.filter((choice) => choice.cards.includes(key)));
     element.lastChild.textContent = drawn ? "" : share;
   }
-}
 
+  /** Where the rules show the stock. Cards that have been drawn keep their room. */
+  showStock({ revealed = [] }) {
+    this.longestStock = Math.max(this.longestStock ?? 0, revealed.length);
+    if (!this.longestStock) return;
+    this.stock ??= this.element.insertAdjacentElement("afterend", make("p", "revealed"));
+    const gaps = Array.from({ length: this.longestStock - revealed.length }, () => make("span", "chip gap", "–"));
+    this.stock.replaceChildren("Stock, from its top:", ...revealed.map(chip), ...gaps);
+  }
+}
