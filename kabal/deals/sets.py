@@ -6,7 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -143,27 +143,38 @@ def deal_set(layout: Layout, spec: DealSpec, seed: int = 0) -> DealSet:
     return _numbered(layout, _as_ranges(map(int, numbers)))
 
 
-def for_training(deals: DealSet) -> DealSet:
-    """`train:N` in place of `fresh:N`, and any other deals as they are, if none is a test deal."""
-    if isinstance(deals, FreshDeals):
-        return replace(deals, stream=TRAIN)
+def never_fresh(deals: DealSet) -> DealSet:
+    """`train:N` in place of `fresh:N`, which is a test. Any other deals stay as they are."""
+    return replace(deals, stream=TRAIN) if isinstance(deals, FreshDeals) else deals
+
+
+def for_training(deals: DealSet, remedy: str = f"give {TRAIN}:N") -> DealSet:
+    """As `never_fresh`, and refused if a test deal is among them, by number or by its cards."""
     if number := _test_deal_among(deals):
         raise InputError(
             f"deal {number} is one of the test deals, 1-{LAST_TEST_DEAL}, which no policy may "
-            f"learn from; give {TRAIN}:N, or pass --test-deals if this data is for testing"
+            f"learn from; {remedy}"
         )
-    return deals
+    return never_fresh(deals)
 
 
 def _test_deal_among(deals: DealSet) -> int | None:
     if isinstance(deals, NumberedDeals):
         return next((span.start for span in deals.ranges if span.start <= LAST_TEST_DEAL), None)
+    if not deals.listed:
+        return None
+    return next(filter(None, map(_test_deals(deals.layout).get, _ranks(deals))), None)
 
-    def ranks(some: DealSet) -> Iterator[bytes]:  # suits never matter
-        return (deal.tobytes() for cards in some.in_blocks() for deal in cards & RANK)
 
-    given, tests = set(ranks(deals)), NumberedDeals(deals.layout, (range(1, LAST_TEST_DEAL + 1),))
-    return next((number for number, deal in enumerate(ranks(tests), 1) if deal in given), None)
+@lru_cache(maxsize=1)  # they take a second to make, and a curriculum asks at every change
+def _test_deals(layout: Layout) -> dict[bytes, int]:
+    tests = NumberedDeals(layout, (range(1, LAST_TEST_DEAL + 1),))
+    return {deal: number for number, deal in enumerate(_ranks(tests), 1)}
+
+
+def _ranks(deals: DealSet) -> Iterator[bytes]:
+    """Each deal without its suits, which never matter."""
+    return (deal.tobytes() for cards in deals.in_blocks() for deal in cards & RANK)
 
 
 def _from_text(layout: Layout, text: str, seed: int) -> DealSet:

@@ -34,7 +34,8 @@ class Record:
     """Which of an evaluation's reshuffles of `deal` the cards are, from 0."""
 
 
-def write_record(path: Path, record: Record) -> None:
+def write_record(path: Path, record: Record, **more: Any) -> None:
+    """`more` are keys of the writer's own, which `read_record` passes over."""
     game = record.game
     if game.origin is not None:
         raise InputError("a record holds a game from its deal on, and this one began in the middle")
@@ -54,7 +55,7 @@ def write_record(path: Path, record: Record) -> None:
         content["reshuffle"] = record.reshuffle
     if record.action_values is not None:
         content["action_values"] = record.action_values
-    write_json(path, content)
+    write_json(path, content | more)
 
 
 def read_record(path: Path) -> Record:
