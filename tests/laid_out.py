@@ -1,9 +1,14 @@
 """Positions set out in cards."""
 
-from kabal.games.cards import HIDDEN, rank_of
+from kabal.games.cards import HIDDEN, mark_twins, rank_of
 from kabal.games.catalogue import rules_for
 from kabal.games.game import Game
 from kabal.games.notation import parse_card
+
+
+def cards_in(text):
+    """A deal for a small layout, which need not be a whole pack."""
+    return mark_twins(list(map(parse_card, text.split())))
 
 
 def laid_out(game, tableau, *, waste="", stock="", passes_done=0, **switches):

@@ -14,7 +14,7 @@ from kabal.envs.state import env_rules
 from kabal.envs.stepping import ENDED
 from kabal.games.actions import DRAW
 from kabal.games.game import Game
-from kabal.games.moves import move_in_reply
+from kabal.games.replies import move_in_reply
 from kabal.games.rules import Rules
 from kabal.render.prompt import prompt_for
 

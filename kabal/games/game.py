@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from copy import copy
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,26 +10,26 @@ from numpy.typing import ArrayLike
 
 from kabal.core.errors import InputError, whole_number
 from kabal.core.keys import keys_from
-from kabal.games.actions import NO_SOURCE
 from kabal.games.cards import HIDDEN, Cards
 from kabal.games.catalogue import rules_for
 from kabal.games.dealing import cards_of_deal
 from kabal.games.engine import batch
-from kabal.games.engine.observation import Observations
-from kabal.games.engine.position import Mask, Positions
+from kabal.games.engine.position import Positions
+from kabal.games.game_state import GameState
+from kabal.games.moves import move_text, parse_move
 from kabal.games.rules import Rules
 from kabal.games.setting_up import account_for_the_pack, piles_of, position_from
 
 
-class Game:
+class Game(GameState):
     """A deal in play. `deal` is a PySolFC number, or the cards in the order of dealing."""
 
     def __init__(
         self, rules: Rules | str, deal: int | str | ArrayLike, actions: Iterable[int | str] = ()
     ) -> None:
-        self.rules = rules_for(rules)
-        self.cards: Cards = cards_of_deal(self.rules.layout, deal)
-        self.position: Positions = batch.start_all(self.rules, self.cards[None])
+        rules = rules_for(rules)
+        self.cards: Cards = cards_of_deal(rules.layout, deal)
+        super().__init__(rules, batch.start_all(rules, self.cards[None]))
         self.origin: Positions | None = None
         """The position in which play began, if that was not the deal."""
         self.actions: list[int] = []
@@ -49,35 +49,6 @@ class Game:
         game = cls(rules, account_for_the_pack(rules, position))
         game.position, game.origin = position, position.copy()
         return game
-
-    def observation(self) -> Observations:
-        return batch.observe_all(self.rules, self.position)[0][0]
-
-    def mask(self) -> Mask:
-        """A 1 for each legal action; all zeros once the game is over."""
-        return batch.observe_all(self.rules, self.position)[1][0]
-
-    def legal_actions(self) -> list[int]:
-        return np.flatnonzero(self.mask()).tolist()
-
-    @property
-    def over(self) -> bool:
-        return not self.mask().any()
-
-    @property
-    def won(self) -> bool:
-        return self.cards_left == 0
-
-    @property
-    def cards_left(self) -> int:
-        """The cards between the player and the goal."""
-        return int(batch.outcomes(self.rules, self.position).cards_left[0])
-
-    def score(self, seconds: int | None = None) -> int:
-        """The score so far. The time bonus is charged by the move, or for a person's `seconds`."""
-        if seconds is not None and not (isinstance(seconds, Real) and 0 <= seconds < 2**62):
-            raise InputError(f"seconds must be a number from 0, not {seconds!r}")
-        return int(batch.outcomes(self.rules, self.position, seconds).score[0])
 
     def step(self, action: int | str) -> None:
         """Make a move, given as its action or in words."""
@@ -136,34 +107,12 @@ class Game:
                 cards[:] = swapped[cards & ~np.uint8(HIDDEN)] | cards & HIDDEN
         return twin
 
-    def cards_of(self, action: int) -> list[int]:
-        """The cards that a legal action plays or removes; none for the draw."""
-        packed, position = self.rules.packed[0], self.position[0]
-        lanes, present = int(packed["lanes"]), int(position["present"])
-        cards = []
-        for source in (int(packed["first_source"][action]), int(packed["second_source"][action])):
-            if source == NO_SOURCE:
-                continue
-            if source < lanes:
-                slot = (present & int(packed["lane_slots"][source])).bit_length() - 1
-                present ^= 1 << slot
-                cards.append(position["tableau"][slot])
-            elif (pile := source - lanes) < packed["wastes"]:
-                cards.append(position["waste"][pile, position["waste_size"][pile] - 1])
-            else:
-                cards.append(position["stock"][position["stock_size"] - 1])
-        return [int(card) for card in cards]
-
     def describe(self, action: int) -> str:
         """A legal action in words: `draw`, `turn over`, `play 5H`, `remove KD`, `pair 6C 7H`."""
-        from kabal.games.moves import move_text  # which imports this module
-
         return move_text(self, self._legal(action))
 
     def parse_move(self, text: str) -> int:
         """The inverse of `describe`. Its error says why a move is illegal."""
-        from kabal.games.moves import parse_move
-
         return parse_move(self, text)
 
     def __str__(self) -> str:

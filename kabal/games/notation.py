@@ -3,7 +3,7 @@
 import re
 
 from kabal.core.errors import InputError
-from kabal.games.cards import RANKS, SECOND_DECK, SUIT_SYMBOLS, SUITS, Cards, mark_twins
+from kabal.games.cards import RANKS, SECOND_DECK, SUIT_SYMBOLS, SUITS
 
 NO_SUIT = SECOND_DECK
 """Among faces as they are read, the bit of a card whose suit was not written."""
@@ -36,10 +36,6 @@ def parse_card(word: str) -> int:
 
 def parse_faces(text: str) -> list[int]:
     return list(map(parse_card, words_of(marked_as_ranks(text) if has_no_suits(text) else text)))
-
-
-def parse_cards(text: str) -> Cards:
-    return mark_twins(list(map(parse_card, words_of(text))))
 
 
 def words_of(text: str) -> list[str]:

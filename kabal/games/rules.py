@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from kabal.games.actions import action_names, action_sources, source_names
 from kabal.games.cards import ACE, KING, QUEEN
 from kabal.games.layouts import LAYOUTS, Family, Layout
+from kabal.games.wording import rules_in_words
 
 MAX_SLOTS, MAX_LANES, MAX_SOURCES, MAX_ACTIONS = 56, 17, 16, 151
 MAX_STOCK = 48
@@ -95,9 +96,7 @@ class Rules:
 
     def describe(self) -> str:
         """The rules as a paragraph."""
-        from kabal.games.wording import rules_in_words  # which imports this module
-
-        return rules_in_words(self)
+        return rules_in_words(self.layout, self.switches)
 
     @cached_property
     def action_names(self) -> list[str]:

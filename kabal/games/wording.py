@@ -1,8 +1,12 @@
 """The rules as a paragraph, made from their data, for a player who has never seen the game."""
 
-from kabal.games.engine.scoring import PAR_BONUS, TICKS_PER_MOVE
-from kabal.games.layouts import Family
-from kabal.games.rules import Rules
+from typing import Any
+
+from kabal.games.layouts import Family, Layout
+from kabal.games.points import PAR_BONUS, TICKS_PER_MOVE
+
+Switches = dict[str, Any]
+"""As `Rules.switches` gives them: those that do not apply are left out."""
 
 _KINGS = {
     "dead": "King and ace are not neighbours, and nothing may be played on a king.",
@@ -19,88 +23,88 @@ _TWINS = (
 )
 
 
-def rules_in_words(rules: Rules) -> str:
-    layout = rules.layout
+def rules_in_words(layout: Layout, switches: Switches) -> str:
     opening = f"This is a solitaire with {layout.cards} cards, {len(layout.slots)} in the tableau."
-    sentences = [opening, _CARDS, *_tableau(rules)]
-    sentences += _golf(rules) if layout.family == Family.GOLF else _pyramid(rules)
+    sentences = [opening, _CARDS, *_tableau(layout, switches)]
+    sentences += (_golf if layout.family == Family.GOLF else _pyramid)(layout, switches)
     sentences += [_TWINS] * (layout.decks > 1)
     sentences.append("You may make any legal move, and you lose when none is left.")
-    return " ".join([*sentences, _scoring(rules)])
+    return " ".join([*sentences, _scoring(switches)])
 
 
-def _tableau(rules: Rules) -> list[str]:
-    in_peak, sentences = {slot.in_peak for slot in rules.layout.slots}, []
+def _tableau(layout: Layout, switches: Switches) -> list[str]:
+    in_peak, sentences = {slot.in_peak for slot in layout.slots}, []
     if True in in_peak:
         sentences.append("A card in the rows is free when no card lies diagonally just below it.")
     if False in in_peak:
         sentences.append("The last card of each column is free.")
-    if rules.reveal:
+    if switches["reveal"]:
         sentences.append("You can see every card.")
-    elif rules.face_down:
+    elif switches.get("face_down"):
         sentences.append("A card is face down until it is free.")
     return sentences
 
 
-def _golf(rules: Rules) -> list[str]:
+def _golf(layout: Layout, switches: Switches) -> list[str]:
     return [
         "You may play a free card onto the waste if it is one rank above or below the waste's top.",
-        _KINGS[str(rules.kings)],
-        *_stock(rules),
+        _KINGS[switches["kings"]],
+        *_stock(layout, switches),
         "You win by playing every card of the tableau.",
     ]
 
 
-def _pyramid(rules: Rules) -> list[str]:
-    layout, live = rules.layout, "the free cards"
+def _pyramid(layout: Layout, switches: Switches) -> list[str]:
+    live = "the free cards"
     if layout.stock_size:
         live += f" and the top of {'each' if layout.wastes > 1 else 'the'} waste"
-        live += " and of the stock" * bool(rules.stock_live)
+        live += " and of the stock" * switches.get("stock_live", False)
     sentences = [
         f"The live cards are {live}.",
         "You may remove a live king, or a pair of live cards that add up to 13.",
     ]
-    if rules.overlap:
+    if switches["overlap"]:
         sentences.append(
             "A card in the rows may also pair with a free card that covers it, if no other does."
         )
-    goal = "card, wherever it lies" if rules.goal == "all" else "card in the rows"
-    return [*sentences, *_stock(rules), f"You win by removing every {goal}."]
+    goal = "card, wherever it lies" if switches["goal"] == "all" else "card in the rows"
+    return [*sentences, *_stock(layout, switches), f"You win by removing every {goal}."]
 
 
-def _stock(rules: Rules) -> list[str]:
-    if not rules.layout.stock_size:
+def _stock(layout: Layout, switches: Switches) -> list[str]:
+    if not layout.stock_size:
         return ["There is no stock."]
-    if rules.layout.wastes > 1:
+    if layout.wastes > 1:
         draw = "a card from the stock onto each waste in turn"
         turn = "makes the wastes a new stock: the last waste first, and each from its bottom"
     else:
-        cards = f"{rules.draw} cards, one by one," if (rules.draw or 1) > 1 else "the top card"
+        count = switches.get("draw", 1)
+        cards = f"{count} cards, one by one," if count > 1 else "the top card"
         draw = f"{cards} from the stock onto the waste"
         turn = "makes the waste a new stock, in the order in which it was drawn"
-    if rules.passes in (None, 1):
+    if (passes := switches.get("passes", 1)) == 1:
         return [f"A draw moves {draw}.", "There is one pass through the stock."]
     limit = (
         "You may do so after the first pass, and after any other that has removed a card."
-        if rules.passes == "unlimited"
-        else f"There are {rules.passes} passes through the stock."
+        if passes == "unlimited"
+        else f"There are {passes} passes through the stock."
     )
     return [f"A draw moves {draw}.", f'When the stock is empty, "turn over" {turn}.', limit]
 
 
-def _scoring(rules: Rules) -> str:
-    if rules.scoring == "golf":
+def _scoring(switches: Switches) -> str:
+    if switches["scoring"] == "golf":
         return (
             "The score, which should be low, is the number of tableau cards left, "
             "or for a win, minus the number of stock cards left."
         )
-    if rules.scoring == "par":
+    if switches["scoring"] == "par":
         return (
             "The score is {}, {} or {} for clearing the rows in pass 1, 2 or 3, "
             "less the number of cards left.".format(*PAR_BONUS[1:])
         )
     return (
-        f"The score is {rules.pair_points} for a pair, {rules.king_points} for a king, "
-        f"{rules.clear_points} for clearing the rows, and for a win {rules.time_bonus} "
-        f"less {TICKS_PER_MOVE} a move."
+        "The score is {pair_points} for a pair, {king_points} for a king, "
+        "{clear_points} for clearing the rows, and for a win {time_bonus} "
+        "less {ticks} a move.".format(**switches, ticks=TICKS_PER_MOVE)
     )

@@ -24,7 +24,7 @@ from kabal.games.cards import card_names
 from kabal.games.catalogue import rules_for, rules_from_json
 from kabal.games.engine.views import MEMORY
 from kabal.games.game import Game
-from kabal.games.moves import move_in_reply
+from kabal.games.replies import move_in_reply
 from kabal.regrets import sampling
 from kabal.regrets.answers import Answers
 from kabal.regrets.asking import regret_on_positions

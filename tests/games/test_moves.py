@@ -4,7 +4,7 @@ import pytest
 
 from kabal import Game, InputError, rules_for
 from kabal.games.cards import card_name, new_pack
-from kabal.games.moves import move_in_reply
+from kabal.games.replies import move_in_reply
 from kabal.render.scene import move_label
 from tests.laid_out import laid_out
 from tests.spread import SPREAD, every_variant
@@ -86,46 +86,6 @@ def test_no_refusal_tells_where_an_unseen_card_lies(name):
 
     twin = game.resampled(seed=1)
     assert [answer(game, text) for text in texts] == [answer(twin, text) for text in texts]
-
-
-@pytest.mark.parametrize(
-    ("reply", "move"),
-    [
-        ("5h", "play 5H"),
-        ("[Draw]", "draw"),
-        ("I think I'll play the 5♥️ here, as it frees 7S.", "play 5H"),
-        ("I could draw, or play 3C.\n\n**Move:** `play 5H`.", "play 5H"),
-        ("Not the last move: draw.\n## Final answer:\nPlay 5H on 4C", "play 5H"),
-        ("To play 3C is weak. My move: draw", "draw"),
-        ("<think>Move: draw</think>I play 3C, to play as many as I can.", "play 3C"),
-        (r"Either draw or not: \boxed{\text{play 3C}}", "play 3C"),
-        ("Move: play column 3\nMove: 5H", "play 5H"),
-    ],
-)
-def test_the_move_is_found_in_a_chatty_reply(reply, move):
-    assert golf().describe(move_in_reply(golf(), reply)) == move
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "",
-        "Move: 2",
-        "I would not draw.",
-        "If I play 5H, then",
-        "Either play 5H or draw.",
-        "Move: play 5H or 3C",
-        "Move: play 5H or 8D",
-        "Move: 5H, or else draw",
-        "Move: play 5H\nMove: play 3C",
-        "I might draw.\nMove: play 8D",
-        "play 8D " * 50_000,
-    ],
-    ids=lambda reply: reply[:30],
-)
-def test_a_reply_that_chooses_no_single_legal_move_is_refused(reply):
-    with pytest.raises(InputError):
-        move_in_reply(golf(), reply)
 
 
 def test_rules_that_differ_are_described_differently():
