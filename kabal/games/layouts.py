@@ -13,6 +13,9 @@ free, which is why an action can name a lane instead of a slot. Lanes are column
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
+import numpy as np
+from numpy.typing import NDArray
+
 from kabal.games.notation import parse_card
 
 _FAN, _ROW = 0.3, 0.5  # how far a card lies below the one that it covers, in card heights
@@ -54,6 +57,12 @@ class Layout:
     @property
     def lanes(self) -> int:
         return max(slot.lane for slot in self.slots) + 1
+
+    @property
+    def covered_by(self) -> NDArray[np.bool_]:
+        """The tableau as a graph: `[i, j]` says whether slot j lies right on slot i."""
+        every = range(len(self.slots))
+        return np.array([[other in slot.covered_by for other in every] for slot in self.slots])
 
     @property
     def stock_size(self) -> int:

@@ -11,7 +11,7 @@ from kabal.games.cards import HIDDEN
 from kabal.games.engine.batch import decode_observations, outcomes
 from kabal.games.engine.observation import Observations, decode_observation
 from kabal.games.engine.position import POSITION, Positions, stock_top, waste_top
-from kabal.games.engine.scoring import PAR_BONUS
+from kabal.games.points import PAR_BONUS
 from kabal.games.rules import PackedArray, Rules
 
 OBJECTIVES = ("win", "score")
