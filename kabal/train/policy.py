@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,15 +14,14 @@ from torch import Tensor
 
 from kabal.agents.afterstates.features import VERSION
 from kabal.agents.custom import NetworkSpec, network_factory
-from kabal.agents.networks.agent import TrainedAgent
-from kabal.agents.networks.mixer import MIXER
+from kabal.agents.networks.agent import TrainedAgent, built_in_forward
 from kabal.agents.networks.module import Network
-from kabal.agents.networks.network import GRAPH, CompiledGraph
+from kabal.agents.networks.network import GRAPH
 from kabal.agents.networks.objective import Objective
-from kabal.agents.networks.rank_graph import RankGraph, RankMixer
+from kabal.agents.networks.rank_graph import built_in_module
 from kabal.agents.networks.scoring import Scorer, logits_of
 from kabal.agents.networks.sharing import ALONE, Threads
-from kabal.agents.networks.weights import Shape, Trained, load_weights, save_weights
+from kabal.agents.networks.weights import TRAINABLE, Shape, Trained, load_weights, save_weights
 from kabal.core.files import contents, make_writable
 from kabal.games.engine.batch import Actions, decode_observations, observe_all
 from kabal.games.engine.checks import checked_observations
@@ -55,18 +53,21 @@ class AfterstatePolicy:
         self.calibrated = False
         self.earlier_runs: tuple[Any, ...] = ()
         self._threads = ALONE
-        family, size = rules.layout.family, {"width": settings.width, "depth": settings.depth}
-        self.shape = shape = None if network else Shape(settings.architecture, **size)
-        if shape is None:
-            assert network is not None
-            self.network = Network(*network_factory(network), family, features, device)
-        elif shape.architecture == MIXER:
-            mixer = RankMixer(family, **size)
-            self.network = Network(MIXER, lambda *_: mixer, family, shape.features, device)
+        shape = Shape(settings.architecture, settings.width, settings.depth)
+        self.shape = None if network else shape
+        if network:
+            self.network = Network(*network_factory(network), rules, features, device)
         else:
-            self.network = Network(GRAPH, partial(RankGraph, **size), family, device=device)
-            if settings.mirror and family == Family.GOLF:
-                tie_to_mirror_image(self.network.module)
+            module = built_in_module(shape, rules)
+            self.network = Network(
+                shape.architecture, lambda *_: module, rules, shape.features, device
+            )
+            if (
+                shape.architecture == GRAPH
+                and settings.mirror
+                and rules.layout.family == Family.GOLF
+            ):
+                tie_to_mirror_image(module)
         self._try_out()
 
     @property
@@ -82,16 +83,20 @@ class AfterstatePolicy:
     @property
     def compiled(self) -> bool:
         """Whether it has a compiled twin. Then Kabal shares out its work, and otherwise torch."""
-        return self.network.name == GRAPH and self.device.type == "cpu"
+        return self.network.name in TRAINABLE and self.device.type == "cpu"
 
     @contextmanager
     def on_threads(self, threads: int) -> Iterator[None]:
-        torch.set_num_threads(1 if self.compiled else threads)
+        """They go to the compiled twin, to the features for a GPU, or else to torch."""
+        on_gpu = self.device.type != "cpu"
+        ours = self.compiled or on_gpu
+        torch.set_num_threads(1 if ours else threads)
         try:
-            with Threads(threads if self.compiled else 1) as self._threads:
+            with Threads(threads if ours else 1) as self._threads:
+                self.network.threads = self._threads if on_gpu else ALONE
                 yield
         finally:
-            self._threads = ALONE
+            self._threads = self.network.threads = ALONE
 
     def backward(self, losses: Callable[[NDArray], Losses], rows: NDArray) -> dict[str, float]:
         """Add up the gradient of `losses(rows)["loss"]`, a mean. Gives the value of each loss.
@@ -118,10 +123,12 @@ class AfterstatePolicy:
         """Without gradients, and fast. It holds until the weights next change."""
         scorer = Scorer(self.network.play, self.sharpness, self.objective)
         if self.compiled:
-            twin = CompiledGraph(self.network.arrays())
+            twin = built_in_forward(self.trained())
             return replace(scorer, forward=twin, at_once=2**16, threads=self._threads)
         on_cpu = self.device.type == "cpu"
-        return replace(scorer, at_once=scorer.at_once * torch.get_num_threads() if on_cpu else 8192)
+        return replace(
+            scorer, at_once=scorer.at_once * torch.get_num_threads() if on_cpu else 2**15
+        )
 
     def start_from(self, trained: Trained, whose: str) -> None:
         """Take on trained weights. With the same objective, it plays just as they do."""

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kabal.agents.afterstates.features import VERSION, feature_shape, network_inputs
+from kabal.agents.afterstates.features import RELATIONS, VERSION, Encoder, encode, feature_shape
 from kabal.agents.calling import described, parameters_of
 from kabal.agents.networks.network import Floats, Weights
+from kabal.agents.networks.sharing import ALONE
 from kabal.core.errors import InputError
 from kabal.games.engine.observation import Observations
-from kabal.games.layouts import Family
 from kabal.games.rules import Rules
 
 _COMPILED = "_orig_mod"
@@ -22,22 +22,27 @@ _COMPILED = "_orig_mod"
 class Network:
     """What `factory(rank_features, table_features)` makes, with its answers checked.
 
-    It is always in `eval` mode: PPO compares the policy with itself, so dropout must be off.
+    A factory that has a parameter named `rules` gets those too. The module is always in `eval`
+    mode: PPO compares the policy with itself, so dropout must be off.
     """
 
     def __init__(
         self,
         name: str,
         factory: Callable[..., nn.Module],
-        family: Family,
+        rules: Rules,
         features: int = VERSION,
         device: torch.device | str = "cpu",
     ) -> None:
         self.name, self.features, self.device = name, features, torch.device(device)
+        self.threads = ALONE
+        """Those that make its features."""
         if isinstance(factory, nn.Module):
             raise self.fault("is a network already; give its class, or a function that makes one")
-        with self.blamed("when called with (rank_features, table_features)"):
-            self.module = factory(*feature_shape(family, features)[1:])
+        more = {"rules": rules} if "rules" in parameters_of(factory) else {}
+        arguments = ", ".join(["rank_features", "table_features", *more])
+        with self.blamed(f"when called with ({arguments})"):
+            self.module = factory(*feature_shape(rules.layout.family, features)[1:], **more)
         if not isinstance(self.module, nn.Module):
             raise self.fault(f"returned {type(self.module).__name__}, not a torch.nn.Module")
         with self.blamed(f"when moved to {device}"):
@@ -47,8 +52,7 @@ class Network:
         )
 
     def __call__(self, rules: Rules, afterstates: Observations) -> Tensor:
-        inputs = network_inputs(rules, afterstates, self.features)
-        ranks, table, cells, relations = (torch.as_tensor(a, device=self.device) for a in inputs)
+        ranks, table, cells, relations = self._inputs(rules, afterstates)
         more = {"relations": relations} if self._takes_relations else {}
         with self.blamed("in its forward pass"):
             heads = self.module(ranks.contiguous(), table.contiguous(), cells.long(), **more)
@@ -63,6 +67,24 @@ class Network:
         if not heads.isfinite().all():
             raise self.fault("returned NaN or infinity")
         return heads.float()
+
+    def _inputs(self, rules: Rules, cells: Observations) -> tuple[Tensor, ...]:
+        """Features are made on the CPU. A GPU reads pinned memory without holding the CPU up."""
+        family, pinned = rules.layout.family, self.device.type == "cuda"
+        rows, per_rank, per_table = feature_shape(family)
+        made = [
+            torch.empty(len(cells), *shape, dtype=torch.float32, device="cpu", pin_memory=pinned)
+            for shape in ((rows, per_rank), (per_table,), (rows, RELATIONS, rows))
+        ]
+        parts = (np.array_split(np.asarray(each), self.threads.count) for each in (cells, *made))
+        self.threads.share(
+            lambda part: encode(*Encoder.of(rules), *part), [*zip(*parts, strict=True)]
+        )
+        ranks, table, relations, given = (
+            tensor.to(self.device, non_blocking=pinned) for tensor in (*made, torch.tensor(cells))
+        )
+        _, per_rank, per_table = feature_shape(family, self.features)
+        return ranks[..., :per_rank], table[:, :per_table], given, relations
 
     @torch.no_grad()
     def play(self, rules: Rules, afterstates: Observations) -> Floats:

@@ -8,8 +8,18 @@ from torch import Tensor, nn
 
 from kabal.agents.afterstates.features import feature_shape
 from kabal.agents.afterstates.listing import Afterstates
-from kabal.agents.networks.mixer import mixer_forward, mixer_layers
-from kabal.agents.networks.network import SUM_SCALE, CompiledGraph, Floats, Layers, graph_layers
+from kabal.agents.networks.card_graph import CardGraph
+from kabal.agents.networks.compiled_cards import CARDS
+from kabal.agents.networks.mixer import MIXER, mixer_forward, mixer_layers
+from kabal.agents.networks.network import (
+    GRAPH,
+    SUM_SCALE,
+    CompiledGraph,
+    Floats,
+    Layers,
+    graph_layers,
+)
+from kabal.agents.networks.weights import Shape
 from kabal.core.errors import InputError, whole_number
 from kabal.games.catalogue import rules_for
 from kabal.games.layouts import Family
@@ -74,6 +84,17 @@ class RankMixer(_Network):
 
     def forward(self, ranks: Tensor, table: Tensor, cells: Tensor) -> Tensor:
         return mixer_forward(torch, self.family, dict(self.named_parameters()), ranks, table)
+
+
+def built_in_module(shape: Shape, rules: Rules) -> nn.Module:
+    """A new one."""
+    family, size = rules.layout.family, (shape.width, shape.depth)
+    if shape.architecture == MIXER:
+        return RankMixer(family, *size)
+    if shape.architecture == GRAPH:
+        return RankGraph.for_game(rules, *size)
+    _, rank_features, table_features = feature_shape(family)
+    return CardGraph(rank_features, table_features, rules, *size, shape.architecture == CARDS)
 
 
 class _Dense(nn.Module):

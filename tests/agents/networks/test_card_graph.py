@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+import torch
+
+import kabal
+from kabal.agents.networks.compiled_cards import CARDS, RAW_CARDS, CompiledCards
+from kabal.agents.networks.module import Network
+from kabal.agents.networks.rank_graph import built_in_module
+from kabal.agents.networks.weights import Shape
+from kabal.train import AfterstateVectorEnv
+
+CHANGED = [
+    kabal.rules_for("golf", columns=3, rows=1),
+    kabal.rules_for("golf", reveal=True),
+    kabal.rules_for("pyramid", rows=4, overlap=True, draw=3),
+]
+
+
+def afterstates_through_a_game(rules, view="memory"):
+    envs, random, seen = AfterstateVectorEnv(rules, 2, view=view), np.random.default_rng(0), []
+    after, _ = envs.reset(seed=0)
+    for _ in range(40):
+        chosen = after.best(random.random(len(after)) - after.cards_left)
+        seen.append(after.cells[chosen])
+        after = envs.step(chosen).after
+    return np.concatenate(seen)
+
+
+def random_network(rules, architecture, width=20, depth=2):
+    torch.manual_seed(0)
+    shape = Shape(architecture, width, depth)
+    module = built_in_module(shape, rules)
+    for weight in module.parameters():
+        weight.data += 0.1 * torch.randn_like(weight)
+    return shape, Network(architecture, lambda *_: module, rules)
+
+
+@pytest.mark.parametrize(("architecture", "view"), [(CARDS, "memory"), (RAW_CARDS, "table")])
+@pytest.mark.parametrize("rules", [*kabal.GAMES.values(), *CHANGED])
+def test_the_compiled_twin_gives_what_torch_gives(rules, architecture, view):
+    shape, network = random_network(rules, architecture)
+    weights, cells = network.arrays(), afterstates_through_a_game(rules, view)
+    assert {name: w.shape for name, w in weights.items()} == shape.tensors(rules.layout.family)
+    expected = network.play(rules, cells)
+    assert expected.std(0).min() > 0.002
+    twin = CompiledCards(weights, architecture == CARDS)
+    np.testing.assert_allclose(twin(rules, cells), expected, rtol=1e-3, atol=1e-4)
+    assert np.array_equal(twin(rules, cells[7:8]), twin(rules, cells)[7:8])
