@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 
 from kabal.core.errors import InputError
-from kabal.deals.files.boards import Board, TypedPosition
+from kabal.deals.files.boards import Board, TypedPosition, columns_of
 from kabal.deals.files.lines import Line, is_title, lines_of
 from kabal.deals.files.text import PILES, split_label
 from kabal.games.cards import EMPTY, HIDDEN
@@ -59,7 +59,7 @@ def is_position(layout: Layout, text: str) -> bool:
 def read_position(layout: Layout, text: str) -> TypedPosition:
     if len(text) > _LONGEST:
         raise InputError(f"is over {_LONGEST:,} characters, which is too long for one position")
-    board, lines = Board(), list(lines_of(text))
+    board, lines = Board(), _with_empty_columns(layout, list(lines_of(text)))
     pile: list[Line] = []  # the one that a line without a label goes on with
     has_suits = sum(map(is_card, words_of("".join(lines)))) > 2  # a title may seem to hold a card
     for number, line in enumerate(lines, 1):
@@ -86,6 +86,19 @@ def read_position(layout: Layout, text: str) -> TypedPosition:
             "if it is empty"
         )
     return typed
+
+
+def _with_empty_columns(layout: Layout, lines: list[str]) -> list[str]:
+    """PySolFC exports the piles, and then a line for each column, blank if that is empty."""
+    columns = columns_of(layout)
+    start = max((at for at, line in enumerate(lines, 1) if ":" in line), default=0)
+    if not (columns and start and split_label(lines[start - 1])[0] == "foundations"):
+        return lines
+    sizes, count = [len(words_of(line)) for line in lines[start:]], len(columns)
+    if len(sizes) < count or any(sizes[count:]) or not 0 < max(sizes) <= len(columns[0]):
+        return lines
+    listed = [line if line.strip(" \t\n,;") else ":" for line in lines[start : start + count]]
+    return lines[:start] + listed + lines[start + count :]
 
 
 def _pass_in(line: str) -> int | None:

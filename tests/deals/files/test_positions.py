@@ -49,6 +49,30 @@ def test_a_spelling_with_one_meaning_reads_as_the_plain_one(game, old, new):
     assert read(game, old, new) == read(game)
 
 
+@pytest.mark.parametrize(
+    ("game", "piles", "columns"),
+    [
+        ("golf", "Talon: 6C QC\nFoundations: 8S\n", "AH 3D||2D AS 3S|QS|4C|9H|2S 2C"),
+        ("golf", "Talon: 6C QC\nFoundations: 8S\n", "||2D AS 3S|QS|||"),
+        ("black-hole", "Foundations: 8S\n", "|9H 2C" + "|" * 14 + "|7D"),
+    ],
+)
+def test_a_blank_line_in_pysols_export_is_an_empty_column(game, piles, columns):
+    def exported(empty, end=""):
+        lines = [f"{column or empty}\n" for column in columns.split("|")]
+        return read_position(LAYOUTS[game], "".join([piles, *lines, end]))
+
+    assert exported("") == exported("", end="\n\n") == exported(":")
+
+
+def test_blank_lines_that_do_not_make_up_the_columns_are_none_of_them():
+    piles, columns = "Talon: 6C\nFoundations: 8S\n", ["AH", "2D", "QS", "4C", "9H", "2S", "3S"]
+    spaced = read_position(LAYOUTS["golf"], piles + "\n\n".join(["", *columns]))
+    assert spaced == read_position(LAYOUTS["golf"], piles + "\n".join(columns))
+    with pytest.raises(InputError, match="has 5 lines of tableau"):
+        read_position(LAYOUTS["golf"], piles + "\n".join(["", *columns[:5]]))
+
+
 @pytest.mark.parametrize("empty", ["", "-", "empty", "0 cards"])
 def test_a_stock_may_be_empty(empty):
     assert read("golf", "?? ?? ??", empty).stock == []
