@@ -1,7 +1,9 @@
 """`random`, and `greedy`: the usual advice to players. Both pick evenly among their best moves."""
 
+from contextlib import suppress
+
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from kabal.agents.runs import longest_run, new_stack, run_limit
 from kabal.core.bits import count_bits
@@ -52,13 +54,18 @@ class Greedy:
 def _pick(priorities: Priorities, keys: Keys | None) -> Actions:
     if keys is None:
         keys = np.random.default_rng().integers(2**64, size=len(priorities), dtype=np.uint64)
-    try:
-        keys = np.array(keys, np.uint64).reshape(len(priorities))
-    except (ValueError, TypeError, OverflowError) as error:
-        raise InputError(f"keys must be a uint64 for each of {len(priorities):,} rows") from error
     if not priorities.shape[1]:
         raise InputError("masks must have a column for each action")
-    return _pick_best(priorities, keys)
+    return _pick_best(priorities, _checked_keys(keys, len(priorities)))
+
+
+def _checked_keys(given: ArrayLike, rows: int) -> Keys:
+    """A cast makes some key of NaN, 0.5 or -1, so it must leave each number as it was."""
+    with suppress(ValueError, TypeError, OverflowError), np.errstate(invalid="ignore"):
+        keys = np.array(given, np.uint64).reshape(rows)
+        if (keys == np.reshape(given, rows)).all():
+            return keys
+    raise InputError(f"keys must be a uint64 for each of {rows:,} rows")
 
 
 @compiled

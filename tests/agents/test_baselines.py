@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -16,6 +18,18 @@ def picks(game, agent="greedy"):
 def test_random_makes_every_legal_move():
     game = laid_out("golf", {0: "4H", 1: "6H", 2: "9H"}, waste="5S", stock="?KS")
     assert picks(game, "random") == set(moves(game)) == {"draw", "play 4H", "play 6H"}
+
+
+@pytest.mark.parametrize("agent", ["random", "greedy"])
+def test_a_key_that_is_no_uint64_is_refused(agent):
+    game = laid_out("golf", {0: "4H", 1: "6H"}, waste="5S")
+    act = partial(load_agent(agent, "golf"), [game.observation()] * 2, [game.mask()] * 2)
+    for key in (np.nan, np.inf, 0.5, -1, 1e30, None, "7"):
+        for keys in ([1, key], np.array([1, key])):
+            with pytest.raises(InputError, match="a uint64 for each of 2 rows"):
+                act(keys=keys)
+    for keys in ([3, 2**64 - 1], np.array([3.0, 4.0])):
+        assert act(keys=keys).tolist() == act(keys=np.array(keys, np.uint64)).tolist()
 
 
 def test_greedy_starts_the_longest_run():
