@@ -78,6 +78,11 @@ def parse_listed_move(moves: Sequence[str], text: str) -> int:
     return fitting[0]
 
 
+def is_move(text: object) -> bool:
+    """Whether it has the form of a printed move, legal or not."""
+    return isinstance(text, str) and bool(_named(text)[0])
+
+
 def _named(text: str) -> tuple[Counter[int], Counter[str]]:
     """The cards and the places in a move's text. The draw takes EMPTY, and other text nothing."""
     typed = " ".join(text.lower().split())

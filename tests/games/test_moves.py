@@ -4,7 +4,7 @@ import pytest
 
 from kabal import Game, InputError, rules_for
 from kabal.games.cards import card_name, new_pack
-from kabal.games.replies import move_in_reply
+from kabal.games.replies import listed_move_in_reply, move_in_reply
 from kabal.render.scene import move_label
 from tests.laid_out import laid_out
 from tests.spread import SPREAD, every_variant
@@ -25,9 +25,10 @@ def refusal(game, text):
 def test_every_move_reads_back_as_it_is_printed(rules):
     game, choose = Game(rules, 3), random.Random(0).choice
     while legal := game.legal_actions():
-        for action in legal:
-            words = game.describe(action)
-            assert move_in_reply(game, f"Well.\nMove: {words}") == action
+        moves = list(map(game.describe, legal))
+        for action, words in zip(legal, moves, strict=True):
+            reply = f"Well.\nMove: {words}\nSo I {words}."
+            assert move_in_reply(game, reply) == legal[listed_move_in_reply(moves, reply)] == action
             for text in (words, move_label(game, action), rules.action_names[action]):
                 assert game.parse_move(text) == action
         game.step(game.describe(choose(legal)))
