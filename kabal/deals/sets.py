@@ -26,7 +26,7 @@ from kabal.games.notation import has_no_suits, nearly_a_card, words_of
 MAX_DEALS = 10**9
 _FORMS = "a number (617), a range (1-10000), a comma list of those, fresh:N, a file, or the cards"
 FRESH, TRAIN = "fresh", "train"
-_STREAMS = {FRESH: 1, TRAIN: 3}  # apart under any seeds; `kabal train` deals from stream 2
+STREAMS = {FRESH: 1, TRAIN: 3}  # apart under any seeds; `kabal train` deals from stream 2
 
 
 class DealSet(ABC):
@@ -101,7 +101,7 @@ class FreshDeals(DealSet):
         return f"{self.stream}:{self.count}"
 
     def cards(self, indices: ArrayLike) -> Cards:
-        return fresh_deals(self.layout, keys_from(_STREAMS[self.stream], self.seed, indices))
+        return fresh_deals(self.layout, keys_from(STREAMS[self.stream], self.seed, indices))
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
-from kabal.deals.sets import DealSpec, NumberedDeals, deal_set
+from kabal.deals.sets import DealSpec, FreshDeals, NumberedDeals, deal_set, never_fresh
 from kabal.envs.state import BatchState
 from kabal.games.catalogue import changed_switches, game_name
 from kabal.games.rules import Rules
@@ -37,9 +37,10 @@ class Settings:
 
     @deals.setter
     def deals(self, given: DealSpec | None) -> None:
-        deals = None if given is None else deal_set(self.rules.layout, given)
+        deals = None if given is None else never_fresh(deal_set(self.rules.layout, given))
         self._batch.deal_from(deals)
-        if isinstance(deals, NumberedDeals) and not isinstance(given, str):
+        numbers = isinstance(deals, NumberedDeals) and not isinstance(given, str)
+        if deals and (numbers or isinstance(deals, FreshDeals)):
             given = deals.name
         # As text, a file called 617 would be that deal.
         self._deals = os.path.abspath(given) if isinstance(given, os.PathLike) else given

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kabal.core.errors import InputError, unknown
 from kabal.core.keys import keys_from
-from kabal.deals.sets import DealSet
+from kabal.deals.sets import FRESH, STREAMS, DealSet
 from kabal.envs import stepping
 from kabal.envs.stepping import (
     ENDED,
@@ -143,8 +143,11 @@ class BatchState:
     def shown(self, observations: Observations) -> Observations:
         return in_view(self.rules, observations, self.view)
 
-    def seed(self, rows: Rows, *parts: Any) -> None:
-        self._games.streams[rows] = keys_from(*parts)
+    def seed(self, rows: Rows, seed: Any, *more: Any) -> None:
+        streams = keys_from(seed, *more)
+        # The keys of `fresh:N` begin as one seed's do, so that seed's streams are moved away.
+        shared = keys_from(seed) == keys_from(STREAMS[FRESH])
+        self._games.streams[rows] = np.where(shared, ~streams, streams)
 
     def new_observations(self) -> Observations:
         return np.empty(self._shape, _CELL)

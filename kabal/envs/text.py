@@ -8,6 +8,7 @@ from gymnasium import spaces
 
 from kabal.core.errors import InputError, whole_number
 from kabal.deals.sets import DealSpec
+from kabal.envs.prompts import Prompts
 from kabal.envs.settings import Settings
 from kabal.envs.single import Info, SolitaireEnv
 from kabal.envs.state import env_rules
@@ -20,6 +21,8 @@ from kabal.render.prompt import prompt_for
 
 _LONGEST = 100_000  # characters; far more than any prompt, and no limit on a reply
 _FORFEIT = -1
+
+Turn = tuple[str, float, bool, bool, Info]
 
 
 class TextEnv(Settings, gymnasium.Env[str, str]):
@@ -41,7 +44,7 @@ class TextEnv(Settings, gymnasium.Env[str, str]):
         self._batch, self.deals = self._env._batch, deals
         self.retries = whole_number("retries", retries)
         self._aim = "the score" if reward == "score" else "winning"
-        self.observation_space = spaces.Text(_LONGEST, charset=string.printable)
+        self.observation_space = Prompts(_LONGEST, charset=string.printable)
         self.action_space = spaces.Text(_LONGEST, min_length=0, charset=string.printable)
 
     @property
@@ -60,22 +63,27 @@ class TextEnv(Settings, gymnasium.Env[str, str]):
         info["legal_moves"] = info["legal_moves"] or ["draw"]
         return prompt_for(self.game, news, self._aim), info
 
-    def step(self, action: str) -> tuple[str, float, bool, bool, Info]:
+    def step(self, action: str) -> Turn:
         if not isinstance(action, str):
             raise InputError(f"an action is a reply in words, such as 'draw', not {action!r}")
-        game, error, news = self.game, "", ""
         try:
-            move = DRAW if game.over or self._ended else move_in_reply(game, action)
+            move = DRAW if self._decided else move_in_reply(self.game, action)
         except InputError as refusal:
-            error = str(refusal)
-            self._refused, self._unreadable = self._refused + 1, self._unreadable + 1
-            news = f"Your last reply was refused: {error}."
-            if self._refused > self.retries:
-                self._forfeit()
-        else:
-            self._refused = 0
-            self._unpaid += self._env.step(move)[1]
-            news = self._play_forced_moves()
+            return self.refuse(str(refusal))
+        self._refused = 0
+        self._unpaid += self._env.step(move)[1]
+        return self._next_turn(self._play_forced_moves(), "")
+
+    def refuse(self, cause: str) -> Turn:
+        """`step`, for a reply that is unreadable whatever its words, such as one cut short."""
+        if self._decided:
+            return self.step("")
+        self._refused, self._unreadable = self._refused + 1, self._unreadable + 1
+        if self._refused > self.retries:
+            self._forfeit()
+        return self._next_turn(f"Your last reply was refused: {cause}.", cause)
+
+    def _next_turn(self, news: str, error: str) -> Turn:
         reward, self._unpaid, info = self._unpaid, 0.0, self._info(error)
         if self._ended:
             info |= self._batch.result_of_one()
@@ -86,6 +94,11 @@ class TextEnv(Settings, gymnasium.Env[str, str]):
     @property
     def _ended(self) -> bool:
         return bool(self._batch.states.item() >= ENDED)
+
+    @property
+    def _decided(self) -> bool:
+        """Whether nothing is left to choose, so that any reply will do."""
+        return self.game.over or self._ended
 
     def _play_forced_moves(self) -> str:
         played = []

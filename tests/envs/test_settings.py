@@ -6,8 +6,9 @@ import pytest
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 
-from kabal import Game, rules_for
-from kabal.games.cards import card_names
+from kabal import GAMES, Game, rules_for
+from kabal.deals.sets import deal_set
+from kabal.games.cards import RANK, card_names
 
 
 def saved(env):
@@ -46,3 +47,35 @@ def test_new_deals_are_played_from_the_next_reset_and_are_in_the_spec():
     env.set_wrapper_attr("deals", 12)
     for each in (env, gymnasium.make(saved(env.unwrapped))):
         assert np.array_equal(each.reset()[0], Game("golf", 12).observation())
+
+
+def tableaux(deals):
+    return {cards[:35].tobytes() for cards in (np.asarray(deals) & RANK).astype(np.uint8)}
+
+
+def dealt(seed, **arguments):
+    """The first games of a single env, a batch with one seed, and a batch with a seed each."""
+    single = gymnasium.make("kabal/Golf-v0", **arguments)
+    batch = gymnasium.make_vec("kabal/Golf-v0", 4, **arguments)
+    return tableaux(
+        np.vstack(
+            [
+                observations
+                for env, first in [(single, seed), (batch, seed), (batch, [seed, 5, 6, 7])]
+                for observations, _ in (env.reset(seed=first), env.reset(), env.reset())
+            ]
+        )
+    )
+
+
+def test_no_env_deals_a_game_of_a_fresh_test():
+    def shuffles(name, seed=0):
+        return tableaux(deal_set(GAMES["golf"].layout, name, seed).cards(np.arange(20)))
+
+    tests = set().union(*(shuffles("fresh:20", seed) for seed in range(8)))
+    for seed in (0, 1, 2, 3, 2**64 + 1):
+        assert not dealt(seed) & tests
+    assert dealt(0, deals="fresh:20") <= shuffles("train:20") - tests
+    env = gymnasium.make("kabal/Text-v0")
+    env.set_wrapper_attr("deals", "fresh:20")
+    assert env.unwrapped.deals == "train:20"

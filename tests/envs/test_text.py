@@ -1,4 +1,5 @@
 import re
+from contextlib import closing
 
 import gymnasium
 import numpy as np
@@ -81,6 +82,15 @@ def test_it_keeps_gymnasiums_contract():
     check_env(text_env("pyramid", passes=2, deals="1-9").unwrapped, skip_render_check=True)
 
 
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_an_async_batch_gives_the_prompts_of_a_sync_one():
+    def prompts(mode):
+        with closing(gymnasium.make_vec("kabal/Text-v0", 2, mode, game="golf")) as envs:
+            return envs.reset(seed=[3, 4])[0], envs.step(("Move: draw", "play 8♦"))[0]
+
+    assert prompts("sync") == prompts("async")
+
+
 def test_each_move_may_be_refused_a_set_number_of_times_and_is_told_why(caplog):
     env = text_env(retries=1)
     for _ in range(10):
@@ -115,6 +125,8 @@ def test_a_game_without_a_choice_ends_at_its_first_step(waste, paid):
     env = text_env()
     _, info = env.reset(options={"game": laid_out("golf", {0: "2C"}, waste=waste)})
     assert env.step(info["legal_moves"][0])[1:3] == (paid, True)
+    env.reset(options={"game": laid_out("golf", {0: "2C"}, waste=waste)})
+    assert env.unwrapped.refuse("it was cut short")[1:3] == (paid, True)
 
 
 def test_bad_arguments_are_refused():
