@@ -1,5 +1,8 @@
 """Arguments that several commands take."""
 
+from collections.abc import Callable, Collection
+from functools import wraps
+from inspect import Parameter, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -65,7 +68,11 @@ Results = Annotated[
     typer.Option("--out", metavar="DIR", help="Save here. Run again to go on, or to add agents."),
 ]
 Overwrite = Annotated[
-    bool, typer.Option("--overwrite", help="Replace what --out holds for these agents.")
+    bool, typer.Option("--overwrite", help="Set aside what --out holds for these agents.")
+]
+Resume = Annotated[
+    bool,
+    typer.Option("--resume", help="Keep what --out holds of your policy unchecked, as it samples."),
 ]
 Batch = Annotated[
     int | None,
@@ -96,3 +103,53 @@ PlannerNodes = Annotated[
     int | None,
     typer.Option("--planner-nodes", min=1, help="The planner's budget.", show_default="by game"),
 ]
+
+Command = Callable[..., None]
+_OPTIONS = {
+    "reshuffles": Reshuffles,
+    "seed": Seed,
+    "view": View,
+    "out": Results,
+    "overwrite": Overwrite,
+    "resume": Resume,
+    "jobs": Jobs,
+    "scheduler": Scheduler,
+    "batch": Batch,
+    "nodes": Nodes,
+    "memory": Memory,
+    "planner_nodes": PlannerNodes,
+    "search_nodes": SearchNodes,
+    "network": Network,
+}
+
+
+def with_options(without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Gives a command a flag for each of the `Options`, and hands it them as `options`.
+
+    It may declare one itself, for another default or help, and then gets that one twice.
+    """
+    from kabal.cli.parsing import size_in_bytes
+    from kabal.evaluate.options import Options
+
+    def decorated(command: Command) -> Command:
+        own = {name: p for name, p in signature(command).parameters.items() if name != "options"}
+        defaults = vars(Options(jobs=None))
+        added = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=defaults[name], annotation=flag)
+            for name, flag in _OPTIONS.items()
+            if name not in own and name not in without
+        ]
+
+        @wraps(command)
+        def run(**given: Any) -> None:
+            shared = {name: value for name, value in given.items() if name in _OPTIONS}
+            if shared.get("memory") is not None:
+                shared["memory"] = size_in_bytes(shared["memory"])
+            command(**{name: given[name] for name in own}, options=Options(**shared))
+
+        parameters = [*own.values(), *added]
+        run.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in parameters}
+        return run
+
+    return decorated

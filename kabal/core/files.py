@@ -1,5 +1,6 @@
 """Saving files so that nothing is lost: whole or not at all, and by one process at a time."""
 
+import csv
 import errno
 import json
 import os
@@ -24,6 +25,17 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turns the surprises in a file that someone has edited into one message."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, csv.Error) as error:
+        raise InputError(f"{path} is damaged: {type(error).__name__}: {error}") from error
 
 
 def write_atomically(path: Path, content: bytes | str | Iterable[bytes]) -> None:
@@ -85,12 +97,12 @@ def contents(folder: Path) -> list[Path]:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, wait: float = 0) -> Iterator[None]:
     """Hold a writable folder against other processes. The system frees it if this one dies."""
     from filelock import FileLock, Timeout
 
     make_writable(folder)
-    lock = FileLock(folder / LOCK, timeout=0)
+    lock = FileLock(folder / LOCK, timeout=wait)
     try:
         lock.acquire()
     except Timeout as error:

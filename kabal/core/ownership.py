@@ -1,8 +1,8 @@
 """The rule for every output: Kabal replaces only what it wrote.
 
 A page, a picture or an archive ends in a seal, a comment that holds the checksum of all before it.
-So one that its user has edited is no longer Kabal's. JSON and CSV have no comments, and whoever
-writes one says how it is known.
+So one that its user has edited is no longer Kabal's. JSON and CSV have no comments, so in a saved
+folder their checksums are in its manifest: see `folders.py`.
 """
 
 import hashlib
@@ -33,9 +33,13 @@ _ENDINGS: dict[str, tuple[bytes, Callable[[bytes], bytes]]] = {
 }
 
 
+def takes_seal(path: Path) -> bool:
+    return path.suffix.lower() in _ENDINGS
+
+
 def is_sealed(path: Path) -> bool:
     """Whether the file is just as `write_output` left it."""
-    if path.suffix.lower() not in _ENDINGS or not os.path.isfile(path):
+    if not takes_seal(path) or not os.path.isfile(path):
         return False
     with writing(path):
         content = path.read_bytes()

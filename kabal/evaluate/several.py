@@ -9,50 +9,36 @@ from typing import Any
 
 import numpy as np
 
-from kabal.agents.custom import NetworkSpec
 from kabal.agents.loading import AgentSpec
 from kabal.core.errors import InputError
+from kabal.core.folders import EVALUATION, manifest_of
 from kabal.deals.sets import DealSpec
-from kabal.evaluate.evaluation import Evaluation, Progress, Work, no_progress, with_warnings
-from kabal.evaluate.players.player import AgentOptions, Agents, named_agents, players_for
+from kabal.evaluate.evaluation import (
+    Evaluation,
+    Progress,
+    evaluation_for,
+    no_progress,
+    with_warnings,
+)
+from kabal.evaluate.options import Options, split_options
+from kabal.evaluate.players.player import Agents, named_agents
 from kabal.evaluate.result import Result
-from kabal.evaluate.saved.reading import SUMMARY
-from kabal.evaluate.spec import spec_for
 from kabal.games.catalogue import GAMES, rules_for
-from kabal.games.engine.views import MEMORY
-from kabal.solvers.solution import Budget
 
 ALL = "all"
 
 
 def evaluate_games(
-    games: str | Iterable[str],
-    agents: Agents,
-    deals: DealSpec = "1-10000",
-    *,
-    reshuffles: int | None = None,
-    seed: int = 0,
-    out: str | PathLike[str] | None = None,
-    overwrite: bool = False,
-    jobs: int | None = 1,
-    scheduler: str | None = None,
-    batch: int | None = None,
-    nodes: int = Budget.nodes,
-    memory: int = Budget.memory,
-    planner_nodes: int | None = None,
-    search_nodes: int | None = None,
-    network: NetworkSpec | None = None,
-    view: str = MEMORY,
-    **switches: Any,
+    games: str | Iterable[str], agents: Agents, deals: DealSpec = "1-10000", **keywords: Any
 ) -> dict[str, Result]:
     """`evaluate` in each of several games, or in `"all"`. Each is saved in `out/GAME`.
 
     `{game}` in an agent stands for the game's name. Every game is checked before any is played.
     """
-    options = AgentOptions(Budget(nodes, memory), planner_nodes, search_nodes, network, view)
-    work, folders = Work(jobs, scheduler, batch), folders_for(games, out)
-    evaluations = evaluations_for(folders, switches, agents, deals, seed, reshuffles, options, work)
-    with all_saved_in(evaluations, folders, overwrite):
+    options, switches = split_options(keywords)
+    folders = folders_for(games, options.out)
+    evaluations = evaluations_for(folders, switches, agents, deals, options)
+    with all_saved_in(evaluations, folders):
         return {game: with_warnings(each.run(), game) for game, each in evaluations.items()}
 
 
@@ -60,7 +46,7 @@ def folders_for(
     games: str | Iterable[str], out: str | PathLike[str] | None
 ) -> dict[str, Path | None]:
     """By game. `games` may be a comma list."""
-    if out is not None and Path(out, SUMMARY).exists():
+    if out is not None and EVALUATION in manifest_of(Path(out)):
         raise InputError(f"{out} holds an evaluation of one game; choose another folder")
     if isinstance(games, str):
         games = GAMES if games == ALL else filter(None, map(str.strip, games.split(",")))
@@ -74,17 +60,13 @@ def evaluations_for(
     switches: Mapping[str, Any],
     agents: Agents,
     deals: DealSpec,
-    seed: int,
-    reshuffles: int | None,
-    options: AgentOptions,
-    work: Work,
+    options: Options,
 ) -> dict[str, Evaluation]:
     named, evaluations = named_agents(agents), {}
     for game in games:
         with _naming(game, games):
-            spec = spec_for(rules_for(game, **switches), deals, seed, reshuffles, options.view)
             own = {name: _in_game(agent, game) for name, agent in named.items()}
-            evaluations[game] = Evaluation(spec, players_for(own, spec.rules, options), work)
+            evaluations[game] = evaluation_for(rules_for(game, **switches), own, deals, options)
     return evaluations
 
 
@@ -92,14 +74,13 @@ def evaluations_for(
 def all_saved_in(
     evaluations: Mapping[str, Evaluation],
     folders: Mapping[str, Path | None],
-    overwrite: bool,
     progress: Progress = no_progress,
 ) -> Iterator[None]:
     """`Evaluation.saved_in` for each game. New folders come last, so a refusal leaves none."""
     with ExitStack() as held:
         for game in sorted(folders, key=lambda game: not os.path.exists(folders[game] or "")):
             with _naming(game, folders):
-                held.enter_context(evaluations[game].saved_in(folders[game], overwrite, progress))
+                held.enter_context(evaluations[game].saved_in(folders[game], progress))
         yield
 
 

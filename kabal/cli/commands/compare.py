@@ -14,8 +14,7 @@ from kabal.cli.parsing import (
 from kabal.cli.tables import print_note, print_table
 from kabal.evaluate.reports import comparing
 from kabal.evaluate.reports.comparing import Report
-from kabal.evaluate.saved.ownership import evaluations_in
-from kabal.evaluate.saved.reading import load_result
+from kabal.evaluate.saved.reading import evaluations_in, load_result
 from kabal.evaluate.wording import NONE, percent, points, span
 from kabal.games.catalogue import rules_from_json, title
 

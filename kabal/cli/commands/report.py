@@ -13,8 +13,7 @@ from kabal.cli.parsing import (
 from kabal.core.errors import InputError, unknown
 from kabal.evaluate.reports.formats import FORMATS
 from kabal.evaluate.reports.grid import grid_of
-from kabal.evaluate.saved.ownership import evaluations_in
-from kabal.evaluate.saved.reading import load_result
+from kabal.evaluate.saved.reading import evaluations_in, load_result
 
 
 def report(

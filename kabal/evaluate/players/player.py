@@ -21,6 +21,7 @@ from kabal.agents.loading import AgentSpec, Kind, Source, name_of, source_of
 from kabal.core.errors import InputError
 from kabal.core.keys import Keys, keys_from
 from kabal.core.signals import work_time
+from kabal.evaluate.options import Options
 from kabal.evaluate.players.imports import forget_for_player, forget_if_edited, module_checksum
 from kabal.evaluate.players.playing import Episodes, play_deals, solve_deals
 from kabal.evaluate.solving import solver_batch
@@ -87,6 +88,11 @@ class Player:
     @property
     def searches(self) -> bool:
         return self.source.kind in (Kind.SOLVER, Kind.PLANNER)
+
+    @property
+    def policy(self) -> bool:
+        """Whether it is a user's callable, which may draw random numbers of its own."""
+        return self.source.kind in (Kind.IMPORTED, Kind.CALLABLE)
 
     @property
     def recognisable(self) -> bool:
@@ -162,6 +168,12 @@ class Player:
             raise AgentError(f"could not be loaded by a worker: {error}") from error
 
 
+def check_name(name: str) -> str:
+    if not name.isprintable() or not name.strip():
+        raise InputError(f"a player's name must be printable text on one line, not {name!r}")
+    return name
+
+
 def named_agents(agents: Any) -> dict[str, AgentSpec]:
     """From one agent, a list of them, or a mapping that gives them names."""
     if isinstance(agents, Mapping):
@@ -173,15 +185,14 @@ def named_agents(agents: Any) -> dict[str, AgentSpec]:
     for name, agent in pairs:
         if name in named:
             raise InputError(f"two agents are called {name}; pass a dict to name them yourself")
-        if not name.isprintable() or not name:
-            raise InputError(f"an agent's name must be printable text on one line, not {name!r}")
+        check_name(name)
         if not isinstance(agent, str | os.PathLike) and not callable(agent):
             raise InputError(f"the agent {name} is neither a name nor a callable")
         named[name] = agent
     return named
 
 
-def players_for(agents: Agents, rules: Rules, options: AgentOptions) -> list[Player]:
+def players_for(agents: Agents, rules: Rules, options: AgentOptions | Options) -> list[Player]:
     """Loads each agent, so that a bad one is refused before any work."""
     if not (named := named_agents(agents)):
         raise InputError("there is no agent to evaluate; give at least one, such as greedy")
@@ -194,7 +205,7 @@ def refuse_failures(failed: Mapping[str, str]) -> None:
         raise InputError("\n".join(f"the agent {n} failed: {why}" for n, why in failed.items()))
 
 
-def _player(name: str, agent: AgentSpec, rules: Rules, options: AgentOptions) -> Player:
+def _player(name: str, agent: AgentSpec, rules: Rules, options: AgentOptions | Options) -> Player:
     source, view = source_of(agent, options.network), checked_view(options.view)
     nodes = options.search_nodes if source.kind == Kind.SEARCH else options.planner_nodes
     if source.module:

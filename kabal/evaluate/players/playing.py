@@ -102,6 +102,13 @@ def solve_deals(rules: Rules, cards: Cards, budget: Budget, shortest: bool = Fal
     return played._replace(undecided=undecided & ~played.won)
 
 
+def episode_of(game: Game, seconds: int) -> Episodes:
+    """A person's game as it stands, so one that was given up is lost."""
+    no, line = np.zeros(1, bool), np.array([game.actions], np.uint8)
+    played = _episodes(game.rules, game.position, no, no, line, seconds)
+    return played._replace(score=np.array([game.score(seconds)]))
+
+
 def allowed_by(masks: Mask, actions: batch.Actions) -> Flags:
     inside = actions.clip(0, masks.shape[1] - 1)
     return (inside == actions) & (masks[np.arange(len(masks)), inside] != 0)

@@ -1,6 +1,5 @@
 """Which files and folders of results Kabal wrote, for the rule in `core/ownership.py`."""
 
-import os
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
@@ -26,6 +25,7 @@ from kabal.evaluate.saved.reading import (
     SUMMARY,
     UNFINISHED,
 )
+from kabal.evaluate.saved.reading import evaluations_in as evaluations_in
 from kabal.evaluate.saved.rows import HEADER
 
 PARTS = f"unfinished-{'[0-9a-f]' * 12}.csv"
@@ -63,24 +63,6 @@ def own_files(folder: Path) -> list[str]:
 
 def holds_evaluation(folder: Path) -> bool:
     return not _MARKS.isdisjoint(own_files(folder))
-
-
-def evaluations_in(folder: Path) -> list[Path]:
-    """The folder if it is an evaluation, or else those at any depth in it."""
-    found, visited = set(), set()
-    for top, folders, files in os.walk(folder, followlinks=True):
-        folders.sort()
-        if (real := os.path.realpath(top)) in visited:
-            folders.clear()
-        elif _MARKS.intersection(files) and holds_evaluation(Path(top)):
-            found.add(Path(top))
-        visited.add(real)
-    inner = {path for path in found if found & set(path.parents)}
-    for path in sorted(inner):
-        if not path.match(REPLACED + "*"):
-            message = f"{path} is left out, since it lies in another evaluation; name it to add it"
-            warnings.warn(message, stacklevel=1)
-    return sorted(found - inner) or [folder]
 
 
 def check_names(folder: Path, names: Iterable[str]) -> None:

@@ -1,19 +1,22 @@
 """Reading an evaluation's folder: its result, and any one of its games."""
 
+import os
+import re
+import warnings
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from kabal.core.errors import InputError, unknown
-from kabal.core.files import read_json
+from kabal.core.files import reading
+from kabal.core.folders import EVALUATION, MANIFEST, REPLACED, manifest_of
 from kabal.deals.sets import deal_set
 from kabal.evaluate.result import Result, Totals
-from kabal.evaluate.saved.rows import actions_in, first_cell, read_episodes, read_rows, reading
-from kabal.evaluate.spec import FORMAT, EvaluationSpec
+from kabal.evaluate.saved.agents import Kept, kept_in
+from kabal.evaluate.saved.rows import actions_in, first_cell, read_episodes, read_rows
+from kabal.evaluate.spec import EvaluationSpec
 from kabal.games.catalogue import rules_from_json
-from kabal.games.engine.views import MEMORY
 from kabal.games.game import Game
 
 SUMMARY, GAMES, CHART, DEALS = "summary.json", "games.csv", "chart.png", "deals.txt"
@@ -28,13 +31,14 @@ MADE_FROM_LABELS = (DECISIONS, REGRET, REGRET_CHART, DATASET, DATASET_DESCRIPTIO
 
 def load_result(folder: str | PathLike[str]) -> Result:
     """The result that `evaluate` saved in a folder."""
-    spec, agents = _summary(Path(folder))
-    return Result(spec, read_finished(Path(folder), spec, agents))
+    spec, agents = saved_spec(Path(folder))
+    games = Path(folder, GAMES)
+    return Result(spec, {name: saved_totals(games, name, spec, agents[name]) for name in agents})
 
 
 def saved_game(folder: Path, agent: str, deal: int, repeat: int = 0) -> Game:
     """A game as it was played."""
-    spec, agents = _summary(folder)
+    spec, agents = saved_spec(folder)
     if agent not in agents:
         raise unknown(f"agent in {folder}", agent, agents)
     if not 0 <= repeat < spec.repeats:
@@ -47,44 +51,46 @@ def saved_game(folder: Path, agent: str, deal: int, repeat: int = 0) -> Game:
     raise InputError(f"{folder} has no deal {deal}; its deals are {names}")
 
 
-def read_finished(folder: Path, spec: EvaluationSpec, agents: dict[str, Any]) -> dict[str, Totals]:
-    """`agents` are entries of the summary."""
-    by_agent = {}
-    with reading(folder / SUMMARY):
-        for name, entry in agents.items():
-            totals = Totals(spec.games, dict(entry["settings"]), bool(entry["ceiling"]))
-            add_saved(totals, folder / GAMES, name, spec, spec.games, entry["seconds"])
-            by_agent[name] = totals
-    return by_agent
+def saved_spec(folder: Path) -> tuple[EvaluationSpec, dict[str, Kept]]:
+    """What was played, and by which agents to the end. It reads no rows."""
+    if not (saved := manifest_of(folder).get(EVALUATION)):
+        raise InputError(f"{folder} is not a folder saved by `kabal evaluate --out`")
+    with reading(folder / MANIFEST):
+        about = saved["about"]
+        rules, seed, names = rules_from_json(about["rules"]), int(about["seed"]), about["deal_set"]
+        if not (agents := kept_in(saved["files"].get(GAMES, {}).get("progress", {}))):
+            raise InputError(f"{folder} is unfinished; run its command again to go on")
+        deals = deal_set(rules.layout, folder / DEALS if "sha256" in names else names, seed)
+        if deals.name != names:
+            raise InputError(f"{folder / DEALS} no longer holds the deals that were played")
+        return EvaluationSpec(rules, deals, seed, about["reshuffles"], about["view"]), agents
 
 
-def add_saved(
-    totals: Totals, path: Path, name: str, spec: EvaluationSpec, games: int, seconds: float
-) -> None:
-    """An agent's first `games` games, which must be just what the file holds of it."""
-    for numbers, played in read_episodes(path, name):
-        places = np.arange(totals.games, min(totals.games + len(numbers), games)) // spec.repeats
+def saved_totals(path: Path, name: str, spec: EvaluationSpec, kept: Kept) -> Totals:
+    totals = Totals(spec.games, kept.settings, kept.ceiling)
+    for numbers, played in read_episodes(path, name, min(kept.rows, spec.games)):
+        places = np.arange(totals.games, totals.games + len(numbers)) // spec.repeats
         if not np.array_equal(numbers, spec.deals.numbers(places).astype(numbers.dtype)):
             raise InputError(f"{path} is damaged: the rows of {name} are not its deals, in order")
         totals.add(played)
-    if totals.games != games:
-        raise InputError(f"{path} is cut short: {name} has {totals.games:,} of {games:,} rows")
-    totals.seconds = float(seconds)
+    if totals.games != kept.rows:
+        raise InputError(f"{path} is cut short: {name} has {totals.games:,} of {kept.rows:,} rows")
+    totals.seconds = kept.seconds
+    return totals
 
 
-def _summary(folder: Path) -> tuple[EvaluationSpec, dict[str, Any]]:
-    path = folder / SUMMARY
-    if not path.exists():
-        if (folder / UNFINISHED).exists():
-            raise InputError(f"{folder} is unfinished; run its `kabal evaluate` again to go on")
-        raise InputError(f"{folder} is not a folder saved by `kabal evaluate --out`: no {SUMMARY}")
-    saved = read_json(path, "result", FORMAT)
-    with reading(path):
-        rules, seed, names = rules_from_json(saved["rules"]), int(saved["seed"]), saved["deal_set"]
-        deals = deal_set(rules.layout, folder / DEALS if "sha256" in names else names, seed)
-        spec = EvaluationSpec(rules, deals, seed, saved["reshuffles"], saved.get("view", MEMORY))
-        if spec.deals.name != names:
-            raise InputError(f"{folder / DEALS} no longer holds the deals that were played")
-        if not saved["agents"]:
-            raise InputError(f"no agent in {folder} has finished")
-        return spec, dict(saved["agents"])
+def evaluations_in(folder: Path) -> list[Path]:
+    """The folder if it is an evaluation, or else those at any depth in it."""
+    found, visited = set(), set()
+    for top, folders, _ in os.walk(folder, followlinks=True):
+        folders[:] = sorted(name for name in folders if not re.fullmatch(rf"{REPLACED}\d+", name))
+        if (real := os.path.realpath(top)) in visited:
+            folders.clear()
+        elif EVALUATION in manifest_of(Path(top)):
+            found.add(Path(top))
+        visited.add(real)
+    inner = {path for path in found if found & set(path.parents)}
+    for path in sorted(inner):
+        message = f"{path} is left out, since it lies in another evaluation; name it to add it"
+        warnings.warn(message, stacklevel=1)
+    return sorted(found - inner) or [folder]

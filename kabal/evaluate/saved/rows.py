@@ -9,13 +9,13 @@ at which a spreadsheet might split a name and find a formula.
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from kabal.core.errors import InputError
+from kabal.core.files import reading
 from kabal.evaluate.players.playing import Episodes
 from kabal.evaluate.spec import Batch
 
@@ -76,9 +76,9 @@ def as_records(rows: Iterable[bytes], dtype: np.dtype) -> np.ndarray:
     )
 
 
-def read_episodes(path: Path, name: str) -> Iterator[tuple[np.ndarray, Episodes]]:
+def read_episodes(path: Path, name: str, most: int) -> Iterator[tuple[np.ndarray, Episodes]]:
     """An agent's deal numbers and results, some at a time, without their actions or time."""
-    rows = read_rows(path, name)
+    rows = islice(read_rows(path, name), most)
     while some := list(islice(rows, _READ_AT_ONCE)):
         with reading(path):
             table = as_records(some, _RESULTS)
@@ -97,14 +97,3 @@ def actions_in(path: Path, row: bytes) -> list[int]:
     with reading(path):
         (cells,) = csv.reader([row.decode()])
         return list(map(int, cells[-1].split()))
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Turns the surprises in a file that someone has edited into one message."""
-    try:
-        yield
-    except InputError:
-        raise
-    except (LookupError, TypeError, ValueError, AttributeError, csv.Error) as error:
-        raise InputError(f"{path} is damaged: {type(error).__name__}: {error}") from error
