@@ -212,7 +212,7 @@ class SavedFolder:
     def _differs(self, saved: Notes) -> str:
         key = next(key for key, ours in self.about.items() if saved["about"].get(key) != ours)
         return (
-            f"{_KINDS[self._kind]} that differs in its {key.replace('_', ' ')}: "
+            f"{_KINDS[self._kind]} that differs in its {key.replace('_set', 's')}: "
             f"{saved['about'].get(key)}, not {self.about[key]}"
         )
 

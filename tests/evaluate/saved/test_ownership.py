@@ -11,9 +11,7 @@ from kabal.games.cards import card_names
 DEAL = card_names(Game("golf", 2).cards) + "  # mine\n"
 
 
-@pytest.mark.parametrize(
-    "name", ["deals.txt", "games.csv", "summary.json", "chart.png", "unfinished.json"]
-)
+@pytest.mark.parametrize("name", ["deals.txt", "games.csv", "summary.json", "chart.png"])
 @pytest.mark.parametrize("overwrite", [False, True])
 def test_a_users_file_is_never_replaced_and_overwrite_is_not_advised(tmp_path, name, overwrite):
     (tmp_path / name).write_text(DEAL)

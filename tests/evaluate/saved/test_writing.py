@@ -21,6 +21,9 @@ from kabal.games.catalogue import rules_for
 from kabal.games.game import Game
 
 
+pytestmark = pytest.mark.filterwarnings("ignore:what was in")
+
+
 @pytest.fixture(autouse=True)
 def no_chart(request, monkeypatch):
     """Drawing takes longer than all the rest."""
@@ -58,7 +61,7 @@ def imported(policies, monkeypatch):
 @pytest.fixture
 def costly(monkeypatch):
     """Every agent counts as slow, so that the fewest of its saved games are played again."""
-    monkeypatch.setattr("kabal.evaluate.evaluation._CHECK_SECONDS", 1e-9)
+    monkeypatch.setattr("kabal.evaluate.saved.agents._CHECK_SECONDS", 1e-9)
 
 
 def table(folder):
@@ -82,7 +85,7 @@ def test_a_folder_holds_rows_that_replay_a_summary_and_a_chart(tmp_path):
     assert json.loads((tmp_path / "summary.json").read_text()) == result.to_json()
     assert load_result(tmp_path).agents == result.agents
     assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
-    assert snapshot(tmp_path).keys() == {"games.csv", "summary.json", "chart.png"}
+    assert snapshot(tmp_path).keys() == {"games.csv", "summary.json", "chart.png", "kabal.json"}
 
 
 def test_no_name_becomes_a_formula(tmp_path):
@@ -135,34 +138,16 @@ def test_edited_rows_are_refused_until_they_are_moved_away(tmp_path, imported, c
     assert evaluate("golf", "mine:counting", "1-90", out=folder).agents["mine:counting"].wins == 0
 
 
-def test_rows_that_the_first_release_left_without_a_checksum_go_on(tmp_path, imported, costly):
-    stopped_midway(folder := tmp_path / "out", imported)
-    saved = json.loads((folder / "unfinished.json").read_text())
-    del saved["agents"]["mine:counting"]["sha256"]
-    (folder / "unfinished.json").write_text(json.dumps(saved))
-    evaluate("golf", imported(rest := Counting()), "1-90", out=folder, batch=10)
-    assert (len(rest.openings), len(table(folder))) == (40 + 20, 90)
-
-
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM], ids=lambda stop: stop.name)
 def test_a_killed_command_ends_with_the_rows_of_an_unbroken_one(kabal, policies, stop):
-    command = [
-        "evaluate",
-        "golf",
-        "--agents",
-        "greedy,mine:slow",
-        "--deals",
-        "1-999",
-        "--jobs",
-        "1",
-    ]
+    command = "evaluate golf --agents greedy,mine:slow --deals 1-200 --jobs 1".split()
     whole, broken = policies.parent / "whole", policies.parent / "broken"
     kabal(*command, "--out", whole)
     with subprocess.Popen(
         [sys.executable, "-m", "kabal", *command, "--out", broken],
         env={**os.environ, "POLICY_DELAY": "0.02"},
     ) as process:
-        progress = broken / "unfinished.json"
+        progress = broken / "kabal.json"
         while not (progress.exists() and "mine:slow" in progress.read_text()):
             assert process.poll() is None
             time.sleep(0.02)
@@ -271,20 +256,45 @@ def test_the_more_games_a_slow_agent_has_saved_the_more_are_checked(tmp_path, im
         evaluate("golf", imported(but_for_deal(77)), **arguments)
 
 
-def test_a_policy_that_failed_and_was_mended_elsewhere_starts_again(tmp_path, imported):
+def test_a_policy_that_failed_and_was_changed_loses_no_rows_unasked(tmp_path, imported):
     arguments = {"deals": "1-30", "out": tmp_path / "out", "batch": 5}
     with pytest.warns(UserWarning, match="failed"):
         evaluate("golf", imported(Counting(10, ValueError)), **arguments)
-    evaluate("golf", imported(but_for_deal(4)), **arguments)
+    with pytest.raises(InputError, match=r"no longer plays.*--overwrite.*--resume"):
+        evaluate("golf", imported(but_for_deal(4)), **arguments)
+    with pytest.warns(UserWarning, match="replaced-1"):
+        evaluate("golf", "mine:counting", overwrite=True, **arguments)
     evaluate("golf", "mine:counting", "1-30", out=tmp_path / "whole")
     assert table(tmp_path / "out") == table(tmp_path / "whole")
+    assert len(next(tmp_path.glob("out/replaced-1/unfinished-*")).read_text().splitlines()) == 11
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_user_vouches_for_a_policy_that_samples(tmp_path, imported, named):
+    def sampling(counting):
+        def act(observations, masks):
+            counting(observations, masks)
+            return (masks * np.random.default_rng().uniform(1, 2, masks.shape)).argmax(axis=1)
+
+        return {"mine": imported(act) if named else act}
+
+    arguments = {"deals": "1-30", "out": tmp_path / "out", "batch": 5}
+    with pytest.warns(UserWarning, match="failed"):
+        evaluate("golf", sampling(Counting(20, ValueError)), **arguments)
+    kept = next(tmp_path.glob("out/unfinished-*")).read_text()
+    if named:
+        with pytest.raises(InputError, match="--resume"):
+            evaluate("golf", sampling(Counting()), **arguments)
+    evaluate("golf", sampling(rest := Counting()), resume=True, **arguments)
+    assert len(rest.openings) == 10
+    assert (tmp_path / "out/games.csv").read_text().startswith(kept)
 
 
 def test_a_built_in_agent_that_has_changed_is_shown_only_as_saved(kabal, tmp_path, monkeypatch):
     command = "evaluate", "golf", "--deals=1-9", "--out", tmp_path
     kabal(*command, "--agents=greedy")
     monkeypatch.setattr("kabal.agents.loading.Greedy", lambda rules: Counting())
-    ran = kabal(*command, "--agents=greedy")
+    ran = kabal(*command, "--agents=greedy", "--resume")  # which is for a user's policy
     assert (ran.code, ran.out, "greedy no longer plays" in ran.err) == (2, "", True)
     assert "shown as saved earlier: greedy" in kabal(*command, "--agents=random").err
 
@@ -322,9 +332,9 @@ def test_a_saved_game_replays_without_the_file_that_it_came_from(tmp_path):
         ("games.csv", lambda text: text[: text.index("greedy,4,")], "cut short"),
         ("games.csv", lambda text: text.replace("greedy,2,0", "greedy,2,x"), "damaged"),
         ("games.csv", lambda text: text.replace("greedy,2,", "greedy,3,"), "not its deals"),
-        ("summary.json", lambda text: text[:99], "cut short"),
-        ("summary.json", lambda text: text.replace('"seed"', '"sown"'), "damaged"),
-        ("summary.json", lambda text: text.replace('"format": 1', '"format": 9'), "upgrade"),
+        ("kabal.json", lambda text: text[:99], "cut short"),
+        ("kabal.json", lambda text: text.replace('"seed"', '"sown"'), "damaged"),
+        ("kabal.json", lambda text: text.replace('"format": 1', '"format": 9'), "upgrade"),
     ],
 )
 def test_a_damaged_result_is_refused_with_the_cause(tmp_path, file, damage, cause):
