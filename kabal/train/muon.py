@@ -24,7 +24,8 @@ class Muon(torch.optim.Optimizer):
     def __init__(
         self, parameters: Iterable[Any], lr: float = 8e-3, weight_decay: float = 0.01
     ) -> None:
-        super().__init__(parameters, {"lr": lr, "weight_decay": weight_decay})
+        # Only for a `fused` optimiser does `load_state_dict` move Adam's counters to a GPU.
+        super().__init__(parameters, {"lr": lr, "weight_decay": weight_decay, "fused": True})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -55,7 +56,7 @@ class Muon(torch.optim.Optimizer):
                     torch.zeros_like(weight),
                     torch.zeros_like(weight),
                 )
-                state["step"] = weight.new_zeros(())
+                state["step"] = weight.new_zeros((), dtype=torch.float32)
         means, squares, steps = (
             [self.state[w][key] for w in weights] for key in ("exp_avg", "exp_avg_sq", "step")
         )
