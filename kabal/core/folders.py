@@ -113,6 +113,9 @@ class SavedFolder:
 
     def open(self) -> None:
         if self._old:
+            for path in filter(Path.is_file, (self.path / name for name in self._old)):
+                with writing(path):
+                    path.open("ab").close()  # on Windows, one that is open in Excel could not go
             self.keep_copy(self._old)
             old, self._old = self._old, []
             # The files stay listed until they are gone, but no longer count as work done.

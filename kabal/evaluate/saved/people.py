@@ -19,12 +19,18 @@ _SETTINGS = {"person": True}
 _WAIT = 10.0  # seconds, while another person's games are saved in the same folder
 
 
+def check_person(out: Path, spec: EvaluationSpec, name: str) -> None:
+    """Before a new round: refuse a folder or a name that it could not be saved under."""
+    if check_name(name) in SavedGames(out, spec).kept:
+        raise InputError(f"{out} holds games of {name} already; choose another name")
+
+
 def save_person(
     out: Path, spec: EvaluationSpec, name: str, games: Sequence[Game], seconds: Sequence[int]
 ) -> None:
     """Save whichever of the spec's first games the folder lacks, each ended or given up.
 
-    No result shows the person until all are there. With none, this checks the folder and the name.
+    No result shows the person until all are there.
     """
     rows, name = [], check_name(name)
     for place, (game, took) in enumerate(zip(games, seconds, strict=True)):
