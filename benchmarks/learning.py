@@ -17,7 +17,6 @@ import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 
-from benchmarks.release import RELEASE, in_release
 from benchmarks.rows import Table, print_tables, spread
 from examples import afterstate_q_learning
 from kabal import load_agent
@@ -31,13 +30,6 @@ from kabal.train.runs.curves import draw_curves
 GAMES, SEEDS = ("golf", "pyramid", "tuts-tomb"), range(5)
 TEST_DEALS, VALIDATION_TABLEAUX = "1-10000", "1000001-1000160"
 
-_RELEASED = """
-import time, kabal.train.runs.run as run
-run.perf_counter = time.process_time
-for seed, folder in {folders}:
-    run.train({game!r}, folder, resume=True, seed=seed, validation_deals=1, **{settings})
-"""
-
 
 def runs(out: Path, game: str, seeds: Any = SEEDS, **settings: Any) -> list[Path]:
     """One minute for each seed, unless the settings say otherwise."""
@@ -50,18 +42,6 @@ def runs(out: Path, game: str, seeds: Any = SEEDS, **settings: Any) -> list[Path
 
 
 _QUIET = {"validation_deals": 1}  # validation is off the clock, and only makes this take longer
-
-
-def released_runs(out: Path, game: str, seeds: Any = SEEDS, **settings: Any) -> list[Path]:
-    """By the trainer of the last release."""
-    settings = {"minutes": 1} | settings
-    folders = _folders(out / RELEASE, game, seeds, settings)
-    named = [(s, str(f.resolve())) for s, f in zip(seeds, folders, strict=True)]
-    if waiting := [
-        (seed, folder) for seed, folder in named if not Path(folder, "curve.png").exists()
-    ]:
-        in_release(_RELEASED.format(game=game, folders=waiting, settings=settings))
-    return folders
 
 
 def _folders(out: Path, game: str, seeds: Any, settings: dict[str, Any]) -> list[Path]:
@@ -94,17 +74,13 @@ def one_minute(out: Path) -> Table:
     learners = {
         "PPO, with the default settings": lambda game: runs(out, game),
         "The same with `policy_weight=0`": lambda game: runs(out, game, policy_weight=0),
-        f"Commit {RELEASE}, with `architecture=rank-graph`": lambda game: released_runs(
-            out, game, architecture="rank-graph"
-        ),
     }
     found = {}
     for name, trained in learners.items():
         found[name] = [wins(game, trained(game)) for game in GAMES] + [regrets(trained("golf"))]
         yield [name, *map(over_seeds, found[name], (1, 1, 1, 2))]
-    ours, *others = np.array(list(found.values()))
-    for name, theirs in zip(("the policy loss", "this trainer"), others, strict=True):
-        yield [f"The gain from {name}", *map(over_seeds, ours - theirs, (1, 1, 1, 2), "++++")]
+    ours, theirs = np.array(list(found.values()))
+    yield ["The gain from the policy loss", *map(over_seeds, ours - theirs, (1, 1, 1, 2), "++++")]
 
 
 def five_minutes(out: Path) -> Table:

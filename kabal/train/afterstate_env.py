@@ -11,6 +11,7 @@ from kabal.agents.afterstates.listing import Afterstates
 from kabal.core.errors import InputError, unknown, whole_number
 from kabal.core.jit import compiled
 from kabal.core.keys import keys_from
+from kabal.deals.sets import DealSet, DealSpec, deal_set, for_training
 from kabal.envs.stepping import CARD_REWARD, REWARDS
 from kabal.games import engine
 from kabal.games.catalogue import rules_for, title
@@ -52,6 +53,7 @@ class AfterstateVectorEnv:
         game: str | Rules = "golf",
         num_envs: int = 1,
         *,
+        deals: DealSpec | None = None,
         reward: str = "win",
         view: str = MEMORY,
         long_choices: bool = True,
@@ -65,8 +67,21 @@ class AfterstateVectorEnv:
         self.moves = self.games = self.wins = 0
         """The card moves that `step` has made, the games that it has ended, and those won."""
         self._seed: int | None = None
+        self._named: DealSpec | None = None
+        self._deals: DealSet | None = None
+        self.deals = deals
         self._positions: Positions = np.zeros(self.num_envs, POSITION)
         self._dealt: Counts = np.zeros(self.num_envs, np.int64)
+
+    @property
+    def deals(self) -> DealSpec | None:
+        """Each new game is one of these, at random. With None it is a new shuffle."""
+        return self._named
+
+    @deals.setter
+    def deals(self, given: DealSpec | None) -> None:
+        deals = None if given is None else deal_set(self.rules.layout, given)
+        self._named, self._deals = given, None if deals is None else for_training(deals)
 
     def reset(self, *, seed: int | None = None) -> tuple[Afterstates, dict[str, Any]]:
         """Deal every game anew. A seed gives each env a stream of deals of its own."""
@@ -144,10 +159,14 @@ class AfterstateVectorEnv:
             if not len(rows):
                 return
             keys = keys_from(_TRAINING_STREAM, self._seed or 0, envs[rows], dealt[rows])
-            positions[rows] = new = start_all(self.rules, fresh_deals(self.rules.layout, keys))
+            if self._deals is None:
+                cards = fresh_deals(self.rules.layout, keys)
+            else:
+                cards = self._deals.cards(keys % np.uint64(len(self._deals)))
+            positions[rows] = new = start_all(self.rules, cards)
             dealt[rows] += 1
             rows = rows[~observe_all(self.rules, new)[1].any(1)]
-        raise InputError(f"hardly any deal of {title(self.rules)} has a first move")
+        raise InputError(f"hardly any of these deals of {title(self.rules)} has a first move")
 
     def _afterstates(self, positions: Positions) -> Afterstates:
         seen = in_view(self.rules, observe_all(self.rules, positions)[0], self.view)

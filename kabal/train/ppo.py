@@ -6,14 +6,12 @@ same next card and the difference between them has little luck in it.
 """
 
 from time import perf_counter
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.type_aliases import MaybeCallback
 from stable_baselines3.common.utils import explained_variance
 from torch import Tensor
@@ -22,10 +20,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from kabal.agents.afterstates.listing import Afterstates
 from kabal.agents.networks.objective import MAX_LOSS_REWARD
 from kabal.agents.networks.scoring import Scorer, sigmoid
-from kabal.train.afterstate_env import AfterstateVectorEnv, Step
-from kabal.train.muon import Muon
-from kabal.train.policy import AfterstatePolicy
-from kabal.train.settings import Settings
+from kabal.train.afterstate_env import Step
+from kabal.train.algorithm import AfterstateAlgorithm
 
 _LARGEST_GAP = 1.5  # a second choice further than this below the best logit gets no probability
 _PLAYS_ON = 8  # one env in so many never resigns, so that lost games are still learnt
@@ -66,39 +62,20 @@ class Batch(NamedTuple):
         return Batch(*(array[rows] for array in self))
 
 
-class AfterstatePPO(BaseAlgorithm):
-    """A Stable-Baselines3 algorithm. `num_timesteps` counts card moves, the copies' included."""
-
-    policy: Any
-
-    def __init__(self, policy: AfterstatePolicy, settings: Settings) -> None:
-        # The base class wraps only envs with fixed spaces, so it is not handed ours.
-        super().__init__(type(policy), None, settings.learning_rate_at, device=policy.device)  # type: ignore[arg-type]
-        self.policy, self.settings, self.seconds = policy, settings, 0.0
-        self.set_logger(Logger(None, []))
-        self._setup_model()
-
-    def _setup_model(self) -> None:
-        settings, policy = self.settings, self.policy
-        self._setup_lr_schedule()
-        self.optimizer = Muon(
-            policy.network.parameters().values(), settings.learning_rate, settings.weight_decay
-        )
-        self.envs = AfterstateVectorEnv(
-            policy.rules, settings.envs, view=settings.view, long_choices=settings.long_choices > 0
-        )
-        self.env, self.n_envs = self.envs, settings.envs  # type: ignore[assignment]
-        self.after, _ = self.envs.reset(seed=settings.seed)
+class AfterstatePPO(AfterstateAlgorithm):
+    """`num_timesteps` includes the moves that are made on the copies."""
 
     @property
-    def progress(self) -> float:
-        """The share of the run's budget that is spent, from 0 to 1."""
-        return self.settings.progress(self.seconds, self.num_timesteps, self.envs.games)
+    def shaping(self) -> float:
+        """How much of the reward shaping is left, from 1 to 0.
 
-    @property
-    def shaping(self) -> bool:
-        """Whether near misses still pay."""
-        return self.progress < self.settings.shaping
+        It lasts for its share of the run, and beyond that until there are wins to learn from.
+        """
+        settings = self.settings
+        if not settings.shaping or settings.objective != "win":
+            return 0
+        won = self.envs.wins / settings.shaping_wins if settings.shaping_wins else 1
+        return 1 - min(self.progress / settings.shaping, won, 1)
 
     def learn(self, callback: MaybeCallback = None) -> Self:  # type: ignore[override]
         """Until the budget is spent, or to the end of the update in which a callback says stop."""
@@ -122,8 +99,7 @@ class AfterstatePPO(BaseAlgorithm):
         self._current_progress_remaining = 1 - self.progress
         self._update_learning_rate(self.optimizer)
         # Reward shaping: random play hardly ever wins, so near misses pay at first.
-        faded = self.progress / self.settings.shaping if self.shaping else 1
-        self.policy.objective.max_loss_reward = MAX_LOSS_REWARD**faded
+        self.policy.objective.max_loss_reward = MAX_LOSS_REWARD ** (1 - self.shaping)
 
     # Collect
 
@@ -132,10 +108,9 @@ class AfterstatePPO(BaseAlgorithm):
     ) -> tuple[Rollout, bool]:
         """Play `rollout` choices in each env. Also says whether the callbacks want to go on."""
         scorer, envs = self.policy.scorer(), np.arange(self.n_envs)
-        resign_below = self.settings.resign * (envs % _PLAYS_ON > 0)
         now, steps, going = shortlist(self.after, scorer), [], True
         for _ in range(self.settings.rollout):
-            resign = now.values[:, 0] < resign_below
+            resign = self._hopeless(now.values[:, 0]) & (envs % _PLAYS_ON > 0)
             probabilities = now.probabilities * ~resign[:, None]
             picks = (random.random(self.n_envs) < probabilities[:, 1]).astype(np.int64)
             outcomes = now.values.copy()
@@ -154,6 +129,11 @@ class AfterstatePPO(BaseAlgorithm):
             callback.update_locals(locals())
             going = going and callback.on_step()
         return Rollout(*map(np.stack, zip(*steps, strict=True))), going
+
+    def _hopeless(self, values: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """A game is worth giving up only if the agent expects far more of the others."""
+        settings = self.settings
+        return (values < settings.resign) & (settings.resign_ratio * values <= values.mean())
 
     def _look_ahead(self, step: Step, scorer: Scorer) -> tuple[NDArray[np.float64], Shortlist]:
         """What came of a step, and the choices that follow it."""
@@ -226,10 +206,6 @@ class AfterstatePPO(BaseAlgorithm):
                 for name, value in losses.items():
                     self.logger.record_mean(f"train/{name}", value)
         self._n_updates += 1
-
-    def save(self, path: Any, *_: Any, **__: Any) -> None:
-        """For callbacks such as `CheckpointCallback`: a folder of weights, and never a pickle."""
-        self.policy.save(path, {"steps": self.num_timesteps})
 
 
 def shortlist(after: Afterstates, scorer: Scorer) -> Shortlist:

@@ -1,13 +1,14 @@
 """The settings of a training run, and the tuned defaults."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from kabal.agents.custom import NetworkSpec
 from kabal.agents.networks.mixer import MIXER
 from kabal.agents.networks.network import GRAPH
 from kabal.agents.networks.objective import OBJECTIVES
-from kabal.agents.networks.weights import MAX_DEPTH, MAX_WIDTH
+from kabal.agents.networks.weights import MAX_DEPTH, MAX_WIDTH, TRAINABLE, Shape, Trained
 from kabal.core.errors import InputError, unknown
 from kabal.games.engine.views import MEMORY, checked_view
 from kabal.games.layouts import Family
@@ -15,10 +16,8 @@ from kabal.games.rules import Rules
 
 DEFAULT_MINUTES = 3.0
 BUDGETS = ("minutes", "steps", "games")
-_GONE = {
-    "policy_start": "the policy loss is on from the first step; use policy_weight=0 to go without",
-    "luck": "paired choices take the luck out of the advantages; leave it out",
-}
+INHERITED = ("objective", "view", "long_choices", "sharpness", "shaping")
+"""What a run takes from the agent that it begins with, unless it is told otherwise."""
 
 
 def _setting(default: float | None, low: float, high: float, meaning: str = "") -> Any:
@@ -27,7 +26,7 @@ def _setting(default: float | None, low: float, high: float, meaning: str = "") 
 
 @dataclass(frozen=True)
 class Settings:
-    """Those up to `architecture` have flags of their own, or are not the user's to set."""
+    """Those before `architecture` have flags of their own, or are not the user's to set."""
 
     seed: int = _setting(0, 0, 2**63 - 1)
     minutes: float | None = _setting(None, 0.001, 10**6)
@@ -37,12 +36,14 @@ class Settings:
     objective: str = "win"
     view: str = MEMORY
     init: str | None = None
-    architecture: str = GRAPH
-    """Only a resumed run has another."""
+    deals: str | None = None
+    deals_sha256: str | None = None
+    """Tells whether a file still holds the deals that the run began with."""
 
-    width: int = _setting(32, 1, MAX_WIDTH, "The network's hidden units per rank")
-    depth: int = _setting(2, 1, MAX_DEPTH, "The network's rounds of messages between the ranks")
-    mirror: int = _setting(1, 0, 1, "1 ties the network to its mirror image, in the Golf family")
+    architecture: str = field(default=GRAPH, metadata={"meaning": f"One of {', '.join(TRAINABLE)}"})
+    width: int = _setting(32, 1, MAX_WIDTH, "The network's hidden units per node")
+    depth: int = _setting(2, 1, MAX_DEPTH, "The network's rounds of messages between the nodes")
+    mirror: int = _setting(1, 0, 1, "1 ties rank-graph to its mirror image, in the Golf family")
     long_choices: int = _setting(1, 0, 1, "1 lets a choice in Pyramid draw through known cards")
 
     envs: int = _setting(256, 1, 65_536, "Games played at once")
@@ -56,8 +57,12 @@ class Settings:
     policy_weight: float = _setting(2.0, 0, 1000, "The weight of the policy loss, which may be 0")
     value_weight: float = _setting(1.0, 0, 1000, "The weight of the value loss, which may be 0")
     sharpness: float = _setting(3.0, 0.001, 1000, "The value logit's factor in the policy's logit")
-    shaping: float = _setting(0.3, 0, 1, "The share of the run in which near misses pay")
+    shaping: float = _setting(0.3, 0, 1, "The least share of the run in which near misses pay")
+    shaping_wins: int = _setting(500, 0, 10**15, "They also pay until this many games are won")
     resign: float = _setting(0.015, 0, 0.5, "Most training games are given up below this value")
+    resign_ratio: float = _setting(
+        4, 0, 1000, "But only if the mean game is worth this many times more"
+    )
 
     validation_deals: int = _setting(1000, 1, 10**6, "Deals played for each point of the curve")
 
@@ -67,8 +72,8 @@ class Settings:
         if self.objective not in OBJECTIVES:
             raise unknown("objective", self.objective, OBJECTIVES)
         checked_view(self.view)
-        if self.architecture not in (GRAPH, MIXER):
-            raise unknown("architecture", self.architecture, [GRAPH])
+        if self.architecture not in (*TRAINABLE, MIXER):  # the last only in a resumed run
+            raise unknown("architecture", self.architecture, TRAINABLE)
         for setting in fields(self):
             value = getattr(self, setting.name)
             if "limits" in setting.metadata and value is not None:
@@ -100,10 +105,8 @@ _FOR_INIT: dict[str, Any] = {"learning_rate": 1e-3, "shaping": 0.0}
 def settings_for(rules: Rules, **changes: Any) -> Settings:
     """The tuned settings for a new run, with any changed. Values may be given as text."""
     values = parsed(changes)
-    if values.get("architecture") == MIXER:
-        raise InputError(
-            f"new runs train {GRAPH}, so leave architecture out; a saved {MIXER} still resumes"
-        )
+    if values.get("architecture", GRAPH) not in TRAINABLE:
+        raise unknown("architecture", values["architecture"], TRAINABLE)
     if rules.layout.family == Family.PYRAMID:
         values = _FOR_PYRAMID | values
     if values.get("objective") == "score":
@@ -115,13 +118,35 @@ def settings_for(rules: Rules, **changes: Any) -> Settings:
     return Settings(**values)
 
 
+def inherited(
+    start: Trained, network: NetworkSpec | None, changes: dict[str, Any]
+) -> dict[str, Any]:
+    """A run that begins with trained weights goes on in their manner, unless it is told not to."""
+    changes, shape = parsed(changes), start.network
+    manner: dict[str, Any] = {"objective": start.objective, "view": start.view}
+    manner["long_choices"] = int(start.long_choices)
+    match start.runs:
+        case [*_, {"shaped": True}]:  # it has not learnt to win yet
+            manner["shaping"] = Settings.shaping
+    if not isinstance(shape, Shape):
+        if not network:
+            raise InputError(f"{changes['init']} has the network {shape!r}; name it with --network")
+        return manner | {"sharpness": round(start.sharpness, 4)} | changes
+    if shape.architecture not in TRAINABLE:
+        raise InputError(f"{changes['init']} is a {shape.architecture}, which can only be resumed")
+    for name, value in asdict(shape).items():
+        if changes.get(name, value) != value:
+            raise InputError(f"{changes['init']} has {name}={value}, which --init cannot change")
+    return manner | asdict(shape) | changes
+
+
 def settings_table() -> list[tuple[str, str, str]]:
     """The name, default and meaning of each setting that is changed with `--set`."""
     rows = []
     cases = {"in Pyramid": _FOR_PYRAMID, "for the score": _FOR_THE_SCORE, "with --init": _FOR_INIT}
     for setting in fields(Settings):
         if meaning := setting.metadata.get("meaning"):
-            default = f"{setting.default:g}"
+            default = str(setting.default).removesuffix(".0")
             for when, changes in cases.items():
                 default += f"; {changes[setting.name]:g} {when}" if setting.name in changes else ""
             rows.append((setting.name, default, meaning))
@@ -133,8 +158,6 @@ def parsed(changes: dict[str, Any]) -> dict[str, Any]:
     types = {setting.name: setting.type for setting in fields(Settings)}
     values: dict[str, Any] = {}
     for name, given in changes.items():
-        if name in _GONE:
-            raise InputError(f"the setting {name} is gone: {_GONE[name]}")
         if name not in types:
             raise unknown("setting", name, types)
         if given is not None:

@@ -61,6 +61,10 @@ def train(
         str | None,
         typer.Option(metavar="ppo|FOLDER", help="Fine-tune this agent.", show_default="nothing"),
     ] = None,
+    deals: Annotated[
+        str | None,
+        flags.deals("Train on these: train:N, numbers over 100000, or a file.", "new shuffles"),
+    ] = None,
     objective: Annotated[
         str | None, typer.Option(metavar="win|score", help="What to play for.", show_default="win")
     ] = None,
@@ -99,8 +103,6 @@ def train(
     rules = chosen_rules(game, rule)
     if scheduler is not None and seeds is None:
         raise InputError("--scheduler runs a sweep; add --seeds, such as --seeds 0-4")
-    if resume and overwrite:
-        raise InputError("--resume and --overwrite contradict each other; give one")
     if resume and out is None:
         raise InputError("--resume needs --out, the run folder to go on with")
     swept = None if seeds is None else _seed_list(seeds)
@@ -109,7 +111,7 @@ def train(
     settings = parsed(named_values("--set", setting, "width=64"))
     settings |= parsed({"minutes": minutes, "steps": steps, "games": games, "seed": seed})
     settings |= parsed({"objective": objective, "view": view, "init": init})
-    settings |= parsed({"validate_every": validate_every})
+    settings |= parsed({"validate_every": validate_every, "deals": deals})
     if swept and "seed" in settings:
         raise InputError("give --seed or --seeds, not both")
     options: dict[str, Any] = {"device": device, "threads": threads, "tensorboard": tensorboard}
@@ -193,6 +195,7 @@ def _print_runs(runs: dict[Path, "Status"], as_json: bool) -> None:
                 "card moves": f"{status.steps:,}",
                 "games": f"{status.games:,}",
                 "minutes": f"{status.seconds / 60:.1f}",
+                "CPU minutes": f"{status.cpu_seconds / 60:.1f}",
                 "validation wins": percent(status.validation_win_rate),
             }
         )

@@ -17,6 +17,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from kabal.agents.networks.weights import (
     DESCRIPTION,
     TENSORS,
@@ -42,9 +44,9 @@ from kabal.games.switches import spell
 from kabal.train.ppo import AfterstatePPO
 from kabal.train.runs.checkpoint import checkpoint_of, restore
 from kabal.train.runs.migration import migrated_checkpoint, migrated_settings
-from kabal.train.settings import BUDGETS, Settings, parsed, settings_for
+from kabal.train.settings import BUDGETS, INHERITED, Settings, parsed, settings_for
 
-FORMAT = 3
+FORMAT = 4
 RUN, CHECKPOINT, LOG, CURVE = "run.json", "checkpoint.safetensors", "log.csv", "curve.png"
 TENSORBOARD = "tensorboard"
 _SAVED = (RUN, CHECKPOINT, TENSORS, DESCRIPTION, LOG)
@@ -171,6 +173,8 @@ def _provenance(model: AfterstatePPO, status: Status) -> dict[str, Any]:
     return {
         "command": _command(model),
         "seed": model.settings.seed,
+        "progress": status.progress,
+        "shaped": model.shaping > 0,
         "steps": status.steps,
         "games": status.games,
         "seconds": round(status.seconds, 1),
@@ -185,16 +189,23 @@ def _provenance(model: AfterstatePPO, status: Status) -> dict[str, Any]:
 
 
 def _command(model: AfterstatePPO) -> str:
+    """It makes the run again. Whatever `--init` could inherit is spelt out."""
     policy, settings = model.policy, model.settings
     game, usual = game_name(policy.rules), asdict(Settings(minutes=1))
     tuned = asdict(settings_for(policy.rules, objective=settings.objective, init=settings.init))
+    always = ("seed", "minutes", *(INHERITED if settings.init else ()))
     words = ["kabal", "train", game]
     for name, value in changed_switches(policy.rules, game).items():
         words += ["--rule", f"{name}={spell(value)}"]
     for name, value in asdict(settings).items():
-        if name in ("seed", *BUDGETS, "validate_every", "objective", "view", "init"):
-            given = value is not None and (name in ("seed", "minutes") or value != usual[name])
-            words += [f"--{name.replace('_', '-')}", str(value)] * given
+        if value is None or name == "deals_sha256":
+            continue
+        if name in ("seed", *BUDGETS, "validate_every", "objective", "view", "init", "deals"):
+            flag = [f"--{name.replace('_', '-')}", str(value)]
+            words += flag * (name in always or value != usual[name])
         else:
-            words += ["--set", f"{name}={value}"] * (value != tuned[name])
-    return shlex.join(words if policy.shape else [*words, "--network", policy.network.name])
+            words += ["--set", f"{name}={value}"] * (name in always or value != tuned[name])
+    words += ["--network", policy.network.name] * (not policy.shape)
+    words += ["--device", str(policy.device)] * (policy.device.type != "cpu")
+    threads = torch.get_num_threads()  # above 1 only where the weights depend on it
+    return shlex.join(words + ["--threads", str(threads)] * (threads > 1))

@@ -1,4 +1,4 @@
-"""Run folders of formats 1 and 2, read as those of today."""
+"""Run folders of earlier formats, read as those of today."""
 
 from typing import Any
 
@@ -13,13 +13,14 @@ from kabal.train.runs.checkpoint import ENVS, OPTIMIZER
 
 Notes = dict[str, Any]
 
-_UNSAID = {"architecture": MIXER, "mirror": 0, "long_choices": 0, "epochs": 1, "value_weight": 1}
-_UNSAID |= {"shaping": 0.5, "resign": 0}
+_UNSAID = {"architecture": MIXER, "objective": "win", "view": "memory", "mirror": 0}
+_UNSAID |= {"long_choices": 0, "epochs": 1, "value_weight": 1, "shaping": 0.5, "shaping_wins": 0}
+_UNSAID |= {"resign": 0, "resign_ratio": 0}
 """How a run was trained if its settings do not say. These must not follow today's defaults."""
 
 
 def migrated_settings(saved: dict[str, Any], format: int) -> dict[str, Any]:
-    if format > 2:
+    if format > 3:
         return saved
     if format == 1:  # the policy gradient grows with the sharpness, which started far higher
         saved = saved | {"policy_weight": 0.5 / max(saved["sharpness"], 50)}

@@ -63,7 +63,11 @@ def train(
     with own_torch_state():
         model = checked_model(rules, folder, settings, resume, overwrite, **options)
         # Where torch shares out the work, the weights depend on the number of threads.
-        usual = min(cores(), _MOST_THREADS) if model.policy.compiled else 1
+        usual = (
+            min(cores(), _MOST_THREADS)
+            if model.policy.compiled or model.device.type != "cpu"
+            else 1
+        )
         with locked(folder), model.policy.on_threads(threads or usual):
             resuming = resume and (folder / run_folder.RUN).exists()
             if not resuming:

@@ -1,5 +1,7 @@
 """Before a run: its settings and its model, with everything that could refuse it checked."""
 
+import hashlib
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,17 +16,18 @@ from kabal.agents.afterstates.features import VERSION
 from kabal.agents.custom import NetworkSpec
 from kabal.agents.loading import Kind, source_of
 from kabal.agents.networks.network import GRAPH
-from kabal.agents.networks.weights import TENSORS, Shape, Trained, load_weights
+from kabal.agents.networks.weights import TENSORS, Trained, load_weights
 from kabal.core.errors import InputError
 from kabal.core.keys import keys_from
 from kabal.core.memory import memory_limits, size_in_words
+from kabal.deals.sets import DealSpec, deal_set, for_training
 from kabal.games.catalogue import title
 from kabal.games.engine.observation import observation_size
 from kabal.games.rules import Rules
 from kabal.train.policy import AfterstatePolicy
 from kabal.train.ppo import AfterstatePPO
 from kabal.train.runs import folder as run_folder
-from kabal.train.settings import BUDGETS, Settings, parsed, settings_for
+from kabal.train.settings import BUDGETS, Settings, inherited, parsed, settings_for
 
 # Torch's state is the process's, and a Dask worker may run several seeds in threads.
 _ONE_RUN_AT_A_TIME = threading.RLock()
@@ -64,17 +67,19 @@ def checked_model(
     if options["tensorboard"] and not find_spec("tensorboard"):
         raise InputError("--tensorboard needs Kabal's `tensorboard` extra; install it")
     network, device = options["network"], _checked_device(options["device"])
-    changes, start, features = parsed(changes), None, VERSION
+    changes, start, features = parsed(changes | _named(rules, changes.get("deals"))), None, VERSION
     if resume and (folder / run_folder.RUN).exists():
         settings = _resumed_settings(folder, rules, changes, network)
         if (folder / TENSORS).exists():
             features = load_weights(folder).features
         elif settings.init:
-            start = _initial_weights(settings.init, rules, network)
+            start = _initial_weights(settings.init, rules)
     else:
         if "init" in changes:
-            start = _initial_weights(changes["init"], rules, network)
-            changes = _inherited(start, changes)
+            start = _initial_weights(changes["init"], rules)
+            changes = inherited(start, network, changes)
+        elif network and "architecture" in changes:
+            raise InputError("give --network or an architecture, not both")
         settings = settings_for(rules, **changes)
         run_folder.check_replaceable(folder, overwrite=overwrite)
     _check_memory(rules, settings)
@@ -84,6 +89,17 @@ def checked_model(
     if start:
         policy.start_from(start, str(settings.init))
     return AfterstatePPO(policy, settings)
+
+
+def _named(rules: Rules, given: DealSpec | None) -> dict[str, str]:
+    """Training deals as settings: in words that `--deals` takes, and by their checksum."""
+    if given is None:
+        return {}
+    name = for_training(deal_set(rules.layout, given)).name
+    if isinstance(given, os.PathLike):
+        given = os.path.join(os.curdir, given)  # or a file called 617 would be a number
+    words = given if isinstance(given, str) else name
+    return {"deals": words, "deals_sha256": hashlib.sha256(name.encode()).hexdigest()}
 
 
 def _resumed_settings(
@@ -97,6 +113,13 @@ def _resumed_settings(
         raise InputError(f"{folder} was begun with the network {own_network!r}; name it again")
     if network and not own_network:
         raise InputError(f"{folder} was begun without --network, so it cannot go on with one")
+    if saved.deals:
+        changes = changes | _named(rules, changes.get("deals", saved.deals))
+        if changes["deals_sha256"] != saved.deals_sha256:
+            raise InputError(
+                f"{folder} was begun with other deals than {changes['deals']} now names"
+            )
+        saved = replace(saved, deals=changes["deals"])  # a file may have moved
     for name, value in changes.items():
         before = getattr(saved, name)
         longer = name in BUDGETS and before is not None and value > before
@@ -106,7 +129,7 @@ def _resumed_settings(
     return replace(saved, **changes)
 
 
-def _initial_weights(init: str, rules: Rules, network: NetworkSpec | None) -> Trained:
+def _initial_weights(init: str, rules: Rules) -> Trained:
     try:
         source = source_of(init)
     except InputError:
@@ -118,32 +141,15 @@ def _initial_weights(init: str, rules: Rules, network: NetworkSpec | None) -> Tr
         raise InputError(
             f"{init} plays {title(start.rules)}, of another family than {title(rules)}"
         )
-    if not isinstance(start.network, Shape):
-        if not network:
-            raise InputError(f"{init} has the network {start.network!r}; name it with --network")
-    elif start.network.architecture != GRAPH:
-        raise InputError(f"{init} is a {start.network.architecture}, which can only be resumed")
     return start
-
-
-def _inherited(start: Trained, changes: dict[str, Any]) -> dict[str, Any]:
-    """A run that begins with trained weights goes on in their manner, unless it is told not to."""
-    theirs = {"objective": start.objective, "view": start.view}
-    manner: dict[str, Any] = theirs | {"long_choices": int(start.long_choices)}
-    if not isinstance(start.network, Shape):
-        return manner | {"sharpness": round(start.sharpness, 4)} | changes
-    size = {"width": start.network.width, "depth": start.network.depth}
-    for name, value in size.items():
-        if changes.get(name, value) != value:
-            raise InputError(f"{changes['init']} has {name}={value}, which --init cannot change")
-    return manner | size | changes
 
 
 def _check_memory(rules: Rules, settings: Settings) -> None:
     """Roughly: three copies of a rollout, and the units of two afterstates in each position."""
     positions = settings.envs * settings.rollout
     rollout = 3 * positions * (4 * observation_size(rules.layout) + 64)
-    units = 13 * (150 + settings.depth * (100 + 3 * settings.width))
+    nodes = 13 if settings.architecture == GRAPH else 13 + rules.layout.cards
+    units = nodes * (150 + settings.depth * (100 + 3 * settings.width))
     needed = rollout + 2 * min(positions, settings.minibatch) * 4 * units
     for limit, whose in memory_limits():
         if needed > limit:
