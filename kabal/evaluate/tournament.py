@@ -1,19 +1,23 @@
 """A tournament: a round of holes on the same deals, scored against par."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from kabal.agents.calling import AgentError
 from kabal.core.errors import InputError
-from kabal.deals.sets import DealSpec, deal_set
+from kabal.deals.sets import DealSet, DealSpec, FreshDeals, ListedDeals, deal_set
 from kabal.evaluate.players.player import Player
 from kabal.evaluate.players.playing import solve_deals
+from kabal.evaluate.saved.reading import GAMES, load_result
+from kabal.evaluate.saved.rows import read_actions
 from kabal.evaluate.spec import EvaluationSpec, about
 from kabal.games.game import Game
 from kabal.games.rules import Rules
 
+MOST_HOLES = 72
 _USUAL_HOLES = {"golf": 9, "par": 6, "arcade": 9}
 _USUAL_PAR = {"golf": 4, "par": 0, "arcade": None}
 
@@ -34,14 +38,28 @@ class Scorecard:
     def total(self) -> int:
         return sum(self.scores)
 
-    def mark(self, game: Game, seconds: int | None = None) -> None:
-        """Enter a hole. A person's time bonus goes by `seconds`, and an agent's by its moves."""
-        score = game.score(seconds)
+    def mark(self, game: Game, score: int) -> None:
+        """Enter a hole. The game alone does not give its `score`: a person's goes by the clock."""
         if game.position["cleared_in"][0]:
             self.cleared += 1
             score += self.cleared * (game.rules.round_bonus or 0)
         self.scores.append(score)
         self.won.append(game.won)
+
+    def first(self, holes: int) -> "Scorecard":
+        return replace(self, scores=self.scores[:holes], won=self.won[:holes])
+
+
+def usual_holes(rules: Rules) -> int:
+    return _USUAL_HOLES[rules.scoring]
+
+
+def _first_of(deals: DealSet, count: int) -> DealSet:
+    if isinstance(deals, FreshDeals):
+        return replace(deals, count=count)
+    if isinstance(deals, ListedDeals):
+        return replace(deals, deals=deals.deals[:count])
+    return deal_set(deals.layout, deals.numbers(np.arange(count)).tolist())
 
 
 class Tournament:
@@ -50,13 +68,13 @@ class Tournament:
     def __init__(
         self, rules: Rules, deals: DealSpec | None, seed: int, holes: int | None, par: int | None
     ) -> None:
-        usual = _USUAL_HOLES[rules.scoring]
-        deals = f"1-{holes or usual}" if deals is None else deals
-        spec = EvaluationSpec(rules, deal_set(rules.layout, deals, seed), seed)
-        holes = holes or min(usual, spec.games)
-        if holes > spec.games:
-            raise InputError(f"{holes} holes need {holes} deals, and only {spec.games} were given")
-        self.rules, self.seed, self.holes = rules, seed, spec.batch(np.arange(holes))
+        usual = usual_holes(rules)
+        given = deal_set(rules.layout, f"1-{holes or usual}" if deals is None else deals, seed)
+        holes = holes or min(usual, len(given))
+        if holes > len(given):
+            raise InputError(f"{holes} holes need {holes} deals, and only {len(given)} were given")
+        self.spec = EvaluationSpec(rules, _first_of(given, holes), seed)
+        self.rules, self.seed, self.holes = rules, seed, self.spec.batch(np.arange(holes))
         self.par = _USUAL_PAR[rules.scoring] if par is None else par
         self.cards: dict[str, Scorecard] = {}
         self.failed: dict[str, str] = {}
@@ -66,9 +84,9 @@ class Tournament:
         """Whether the solver's score is a ceiling. In Golf, the shortest line has the best one."""
         return self.rules.scoring == "golf"
 
-    def games(self) -> list[Game]:
-        """Each hole, freshly dealt."""
-        return [Game(self.rules, cards) for cards in self.holes.cards]
+    @property
+    def lowest_wins(self) -> bool:
+        return self.rules.scoring == "golf"
 
     def enter(self, player: Player) -> None:
         """Play the agent's round, or note why it failed."""
@@ -84,17 +102,31 @@ class Tournament:
             ceiling, illegal=int(played.illegal.sum()), undecided=int(played.undecided.sum())
         )
         for cards, line, moves in zip(self.holes.cards, played.actions, played.moves, strict=True):
-            card.mark(Game(self.rules, cards, line[:moves].tolist()))
+            game = Game(self.rules, cards, line[:moves].tolist())
+            card.mark(game, game.score())
         self.cards[player.name] = card
+
+    def enter_saved(self, folder: Path) -> None:
+        """All who compete in an evaluation of these holes. Its solver has played only to win."""
+        for name, totals in load_result(folder).by_agent.items():
+            if not totals.ceiling:
+                card = self.cards[name] = Scorecard(illegal=totals.sum("illegal"))
+                lines, scores = read_actions(folder / GAMES, name), totals.column("score").tolist()
+                for cards, line, score in zip(self.holes.cards, lines, scores, strict=False):
+                    card.mark(Game(self.rules, cards, line), score)
 
     def against_par(self, card: Scorecard) -> int | None:
         return None if self.par is None else card.total - self.par * len(card.scores)
 
+    def ranking(self) -> list[str]:
+        """The best first. The solver sees every card, so it does not compete."""
+        totals = {name: card.total for name, card in self.cards.items() if not card.ceiling}
+        return sorted(totals, key=totals.__getitem__, reverse=not self.lowest_wins)
+
     def winners(self) -> list[str]:
-        """More than one is a tie. The solver sees every card, so it does not compete."""
-        sign = -1 if self.rules.scoring == "golf" else 1
-        signed = {name: sign * card.total for name, card in self.cards.items() if not card.ceiling}
-        return [name for name, total in signed.items() if total == max(signed.values())]
+        """More than one is a tie."""
+        names = self.ranking()
+        return [name for name in names if self.cards[name].total == self.cards[names[0]].total]
 
     def to_json(self) -> dict[str, Any]:
         holes = len(self.holes.numbers)

@@ -1,17 +1,16 @@
 """A hint for a person, from any agent or from the solver."""
 
-from collections.abc import Callable
-from functools import cache
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from kabal.agents.calling import Agent, AgentError, choose
-from kabal.games.game import Game
-from kabal.games.record import Record
+from kabal.core.errors import InputError
+from kabal.games.rules import Rules
+from kabal.play.session import Session
 from kabal.replay.hindsight import BUDGET
 from kabal.replay.sources import PlayOptions
+from kabal.solvers.solution import Budget
 from kabal.solvers.solve import solve
-
-Adviser = Callable[[str, Game], str]
-"""Given an agent's name (empty for the usual one) and the game, a hint in words."""
 
 _SOLVER_SAYS = {
     "win": "It wins",
@@ -20,29 +19,41 @@ _SOLVER_SAYS = {
 }
 
 
-def adviser_for(record: Record, usual: str | None, options: PlayOptions) -> Adviser:
-    """An agent is loaded when it is first asked; `usual` at once, so that a bad one is refused."""
-    agent_named = cache(lambda name: options.load(name, record.game.rules))
-    if usual:
-        agent_named(usual)
-
-    def advise(name: str, game: Game) -> str:
-        name = name or usual or "ppo"
-        return _hint(name, agent_named(name), game, options.seed, record.deal or 0)
-
-    return advise
+class Hint(NamedTuple):
+    action: int
+    words: str
 
 
-def _hint(name: str, agent: Agent | None, game: Game, seed: int, deal: int) -> str:
-    """The move that the agent would make, in words. With no agent, the solver's."""
-    if agent is None:
-        solution = solve(game, budget=BUDGET)
-        move = game.describe(solution.actions[0])
-        return f"{name}, who sees every card: {move}. {_SOLVER_SAYS[solution.verdict]}."
-    try:
-        action = choose(agent, game, seed=seed, deal=deal)
-    except AgentError as error:
-        return f"{name} has no hint: it {error}"
-    if action not in game.legal_actions():
-        return f"{name} has no hint: it chose the illegal action {action}."
-    return f"{name} would {game.describe(action)}."
+@dataclass
+class Adviser:
+    """It loads an agent when that is first asked."""
+
+    options: PlayOptions = field(default_factory=PlayOptions)
+    usual: str = "ppo"
+    budget: Budget = BUDGET
+    """The solver's."""
+    _agents: dict[tuple[str, Rules], Agent | None] = field(default_factory=dict, init=False)
+
+    def load(self, name: str, rules: Rules) -> Agent | None:
+        """None for the solver."""
+        if (name, rules) not in self._agents:
+            self._agents[name, rules] = self.options.load(name, rules)
+        return self._agents[name, rules]
+
+    def hint(self, session: Session, name: str = "") -> Hint:
+        """The move that the agent would make."""
+        if not session.practice:
+            raise InputError("No hints in a round.")
+        session.require_unfinished()
+        game, name = session.game, name or self.usual
+        if (agent := self.load(name, game.rules)) is None:
+            solution = solve(game, budget=self.budget)
+            action, verdict = solution.actions[0], _SOLVER_SAYS[solution.verdict]
+            return Hint(action, f"{name}, who sees every card: {game.describe(action)}. {verdict}.")
+        try:
+            action = choose(agent, game, seed=self.options.seed, deal=session.deal or 0)
+        except AgentError as error:
+            raise InputError(f"{name} has no hint: it {error}") from error
+        if action not in game.legal_actions():
+            raise InputError(f"{name} has no hint: it chose the illegal action {action}.")
+        return Hint(action, f"{name} would {game.describe(action)}.")

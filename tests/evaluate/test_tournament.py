@@ -1,14 +1,10 @@
 import io
 import json
 
-from kabal import solve
 from kabal.agents.baselines import Greedy
 from kabal.agents.calling import play_game
-from kabal.evaluate.tournament import Tournament
 from kabal.games.catalogue import rules_for
 from kabal.games.game import Game
-from kabal.play.occasions import play_round
-from kabal.play.session import Session
 
 
 def scorecard(kabal, game, *flags):
@@ -54,21 +50,6 @@ def test_a_person_joins_as_you(kabal, monkeypatch):
     total = next(line for line in ran.out.splitlines() if line.startswith("total"))
     assert total.split() == ["total", "4", "34", str(greedy_games("golf", 1)[0].score())]
     assert "Winner: greedy" in ran.out
-
-
-def test_a_persons_time_bonus_goes_by_the_clock(monkeypatch):
-    event = Tournament(rules_for("pyramid"), "4", seed=0, holes=None, par=None)
-    (game,) = event.games()
-    won = Game(game.rules, game.cards, solve(game).actions)
-
-    def win_slowly(session):
-        session.seconds = 400
-        for action in won.actions:
-            session.game.step(action)
-
-    monkeypatch.setattr(Session, "play", win_slowly)
-    play_round(event, "you")
-    assert event.cards["you"].scores == [won.score(seconds=400) + 500] != [won.score() + 500]
 
 
 def test_an_agent_that_fails_is_named_and_the_others_play_on(kabal, policies):

@@ -10,8 +10,9 @@ from kabal.cli.console import err
 from kabal.cli.parsing import chosen_rules
 from kabal.core.errors import InputError
 from kabal.games.record import read_record
-from kabal.play.hints import adviser_for
-from kabal.play.occasions import new_game, play_and_save
+from kabal.play.hints import Adviser
+from kabal.play.session import Session, new_session
+from kabal.play.terminal import play_and_save
 from kabal.replay.saving import is_record
 from kabal.replay.sources import PlayOptions
 
@@ -40,10 +41,13 @@ def play(
 ) -> None:
     """Play a game yourself. It is saved when you leave, for `kabal watch`."""
     if not is_record(game):
-        record = new_game(chosen_rules(game, rule), deals, seed)
+        session = new_session(chosen_rules(game, rule), deals or None, seed)
     elif rule or deals:
         raise InputError("a record has its own rules and deal; leave out --rule and --deals")
     else:
-        record = read_record(Path(game))
-    path = play_and_save(record, adviser_for(record, hint, PlayOptions(seed, network)), out)
+        session = Session.of(read_record(Path(game)))
+    adviser = Adviser(PlayOptions(seed, network), hint or Adviser.usual)
+    if hint:  # so that a bad one is refused before the game
+        adviser.load(hint, session.game.rules)
+    path = play_and_save(session, adviser, out)
     err.print(f"\nSaved. See it again with: kabal watch {path}")
