@@ -11,8 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kabal.agents.afterstates import golf_graph
-from kabal.agents.afterstates.features import rows_of
+from kabal.agents.afterstates.features import RELATIONS, rows_of
 from kabal.games.layouts import Family
 
 _REVERSED = ("nearby_in_tableau", "nearby_to_come")
@@ -24,7 +23,7 @@ def tie_to_mirror_image(network: nn.Module) -> None:
     """For a new `rank-graph` of the Golf family."""
     layers = {name: list(layer.parameters()) for name, layer in network.named_children()}
     units = {name: _paired(len(bias)) for name, (_, bias) in layers.items()}
-    relations = torch.tensor([1, 0, *range(2, len(golf_graph.RELATIONS))])
+    relations = torch.tensor([1, 0, *range(2, RELATIONS)])
     for name, (weight, bias) in layers.items():
         inputs = _paired(len(weight))
         if name == "rank":
