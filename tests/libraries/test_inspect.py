@@ -1,7 +1,13 @@
 """The Inspect tasks, found by name as a user's Inspect finds them, with its mock model."""
 
+import re
+import subprocess
+import sys
+from pathlib import Path
+
 import inspect_ai
 import pytest
+from inspect_ai.log import read_eval_log
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
 from kabal import GAMES, load_agent
@@ -12,10 +18,10 @@ from tests.envs.test_text import scripted_reply
 
 @pytest.fixture
 def run(tmp_path):
-    def metrics(task, reply, options=(), **arguments):
+    def metrics(task, reply, options=(), stop="stop", tokens=0, **arguments):
         def output(messages, *_):
-            said = ModelOutput.from_content("mockllm", reply(messages[-1].text))
-            said.usage = ModelUsage()  # or the mock would download a tokenizer to count with
+            said = ModelOutput.from_content("mockllm", reply(messages[-1].text), stop)
+            said.usage = ModelUsage(output_tokens=tokens)  # or the mock fetches a tokenizer
             return said
 
         model = get_model("mockllm/model", custom_outputs=output)
@@ -23,9 +29,18 @@ def run(tmp_path):
             task, model, task_args=arguments, log_dir=str(tmp_path), display="none", **dict(options)
         )
         assert log.status == "success", log.error
-        return {name: figure.value for name, figure in log.results.scores[0].metrics.items()}
+        return figures_of(log) if log.results and log.results.scores else log
 
     return metrics
+
+
+def figures_of(log):
+    (score,) = log.results.scores
+    return {name: figure.value for name, figure in score.metrics.items()}
+
+
+def last_move(prompt):
+    return "Move: " + prompt.split("\n\nChoose")[0].splitlines()[-1]
 
 
 def as_ppo(game):
@@ -37,7 +52,7 @@ def test_regret_gives_a_model_and_the_baselines_the_figures_of_kabal_regret(run)
     shown = run("kabal/regret", as_ppo("golf"), positions=60, seed=3)
     agents = regret("golf", ["random", "greedy", "ppo"], positions=60, seed=3).agents
     for name, agent in {**agents, "regret": agents["ppo"]}.items():
-        figures = [shown[key] / 100 for key in (name, f"{name}_low", f"{name}_high")]
+        figures = [shown[key] / 1000 for key in (name, f"{name}_low", f"{name}_high")]
         assert figures == pytest.approx([agent.regret, *agent.interval], abs=1e-7)
     assert shown["regret"] > 0 and shown["unreadable"] == 0
 
@@ -46,7 +61,7 @@ def test_an_unreadable_reply_is_counted_and_scored_as_the_worst_move_in_a_part_o
     shown = run("kabal/regret", lambda _: "Hmm.", {"limit": 20, "epochs": 2}, positions=100)
     shipped = shipped_for(GAMES["golf"])
     assert shown["unreadable"] == 100
-    assert shown["regret"] / 100 == pytest.approx(shipped.gaps.mean(), rel=0.15)
+    assert shown["regret"] / 1000 == pytest.approx(shipped.gaps.mean(), rel=0.15)
 
 
 def test_play_gives_a_model_and_the_baselines_the_results_of_kabal_evaluate(run):
@@ -64,3 +79,35 @@ def test_a_game_of_unreadable_replies_or_one_cut_short_is_lost(run):
     assert (shown["won"], shown["cards_left"], shown["unreadable"]) == (0, 35, 100)
     shown = run("kabal/play", as_ppo("golf"), {"message_limit": 6}, deals="4-4")
     assert shown["won"] == 0 and shown["ppo_cards_left"] < shown["cards_left"] < 35
+
+
+TASKS = {"kabal/regret": {"positions": 12}, "kabal/play": {"deals": "4-5"}}
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_same_replies_again_change_no_figure_under_any_reducer(run, task):
+    once = run(task, last_move, **TASKS[task])
+    for reducers in ([], ["pass_at_2", "max"]):
+        epochs = {"epochs": inspect_ai.Epochs(2, reducers)}
+        assert run(task, last_move, epochs, **TASKS[task]) == pytest.approx(once)
+
+
+@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize(
+    ("stop", "tokens", "unreadable"),
+    [("max_tokens", 0, 100), ("unknown", 8, 100), ("unknown", 7, 0)],
+)
+def test_a_reply_that_hit_its_token_limit_is_unreadable(run, task, stop, tokens, unreadable):
+    shown = run(task, last_move, {"max_tokens": 8, "limit": 1}, stop, tokens, **TASKS[task])
+    assert shown["unreadable"] == unreadable
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_log_is_scored_later_as_the_docs_say(run, task):
+    page = (Path(__file__).parents[2] / "docs" / "language-models.md").read_text(encoding="utf-8")
+    scorers = re.findall(r"inspect score LOG --scorer (\S+)", page)
+    log = run(task, last_move, {"score": False}, **TASKS[task])
+    flags = ["--scorer", dict(zip(TASKS, scorers, strict=True))[task], "--overwrite"]
+    command = [sys.executable, "-m", "inspect_ai", "score", log.location, *flags]
+    subprocess.run(command, check=True, stdin=subprocess.DEVNULL, capture_output=True)
+    assert figures_of(read_eval_log(log.location)) == run(task, last_move, **TASKS[task])
