@@ -1,15 +1,17 @@
 import re
 import shlex
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 import typer.main
 
-from kabal import GAMES
+from kabal import GAMES, Game, InputError
 from kabal.cli.app import app
 from kabal.games.catalogue import env_id
 from kabal.games.engine.observation import observation_size
+from kabal.games.replies import move_in_reply
 from kabal.games.switches import SWITCHES
 from kabal.train.settings import settings_table
 
@@ -48,19 +50,35 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
         for example in examples_in(page):
             if example.startswith("# mine.py"):
                 Path("mine.py").write_text(example)
-            exec(example, {})
+            if "from trl import" not in example:  # it needs a model from the hub
+                exec(example, {})
     finally:
         sys.modules.pop("mine", None)
 
 
-def test_every_command_in_the_docs_has_the_flags_that_it_is_given():
-    commands = typer.main.get_command(app).commands
-    lines = [line for page in PAGES for line in re.findall(r"(?m)^kabal \w.*", text_of(page))]
-    assert lines
-    for line in lines:
-        _, name, *words = shlex.split(line, comments=True)
-        flags = {flag for each in commands[name].params for flag in each.opts + each.secondary_opts}
-        assert {word for word in words if word.startswith("--")} <= flags, line
+def commands_in(page):
+    """The words of each shell line, up to a comment or a redirection."""
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", text_of(page), re.DOTALL))
+    lines = (re.sub(r"\s[>|] .*", "", line) for line in blocks.replace("\\\n", "").splitlines())
+    return list(filter(None, (shlex.split(line, comments=True) for line in lines)))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_shell_commands_parse_and_name_what_exists(page):
+    """They are not run: many train or evaluate for minutes, or need a user's files."""
+    group = typer.main.get_command(app)
+    for words in commands_in(page):
+        match words:
+            case ["kabal", name, *arguments]:
+                command = group.get_command(typer.Context(group), name)
+                assert command, words
+                command.make_context(name, arguments)
+            case ["python", "-m", module, *_]:
+                assert find_spec(module), words
+            case ["python", script, *_] if script.startswith("examples/"):
+                assert (ROOT / script).exists(), words
+            case ["make", target]:
+                assert f"\n{target}:" in text_of("Makefile"), words
 
 
 def test_the_readmes_policy_is_evaluated_and_reported_as_it_says(kabal, tmp_path, monkeypatch):
@@ -87,9 +105,26 @@ def test_every_link_leads_somewhere(page):
             assert anchor in {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings}
 
 
+def example_with(word):
+    return next(example for example in examples_in("docs/language-models.md") if word in example)
+
+
+def test_the_replies_in_the_docs_are_read_as_they_say():
+    game = Game("golf", 4, ["play 4C"])
+    section = text_of("docs/language-models.md").split("| reply | read as |")[1]
+    rows = re.findall(r"\| `(.*)` \| `?([\w ]+)`? \|", section)
+    assert rows
+    for reply, move in rows:
+        if move == "unreadable":
+            with pytest.raises(InputError):
+                move_in_reply(game, reply)
+        else:
+            assert game.describe(move_in_reply(game, reply)) == move
+
+
 def test_the_text_env_shows_the_prompt_that_the_docs_do(capsys):
     page = text_of("docs/language-models.md")
-    exec(examples_in("docs/language-models.md")[0], {})
+    exec(example_with("Text-v0"), {})
     assert re.search(r"```text\n.*?\n\n(.*?)```", page, re.DOTALL)[1] in capsys.readouterr().out
 
 
