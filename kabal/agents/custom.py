@@ -3,7 +3,7 @@
 import importlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
@@ -12,6 +12,8 @@ from kabal.core.errors import InputError
 
 NetworkSpec = str | Callable[..., Any]
 """`network(rank_features, table_features) -> torch.nn.Module`, or its name."""
+Networks = NetworkSpec | Sequence[NetworkSpec]
+"""For runs of several networks: a list, or names with commas between them."""
 
 _SHAPE = "an agent is called as agent(observations, masks) and returns an action for each row"
 
@@ -27,10 +29,15 @@ def load_callable(spec: str) -> Agent:
 
 def network_factory(network: NetworkSpec) -> tuple[str, Callable[..., Any]]:
     """What the network is called, and what makes it."""
+    factory = _imported("network", network) if isinstance(network, str) else network
+    return network_name(network), factory
+
+
+def network_name(network: NetworkSpec) -> str:
     if isinstance(network, str):
-        return network, _imported("network", network)
+        return network
     named = network if hasattr(network, "__qualname__") else type(network)
-    return f"{named.__module__}:{named.__qualname__}", network
+    return f"{named.__module__}:{named.__qualname__}"
 
 
 def _imported(kind: str, spec: str) -> Any:

@@ -10,8 +10,9 @@ from typing import Any
 
 from kabal.agents.baselines import Greedy, random_agent
 from kabal.agents.calling import Agent
-from kabal.agents.custom import NetworkSpec, load_callable
+from kabal.agents.custom import Networks, NetworkSpec, load_callable
 from kabal.agents.search import Search
+from kabal.agents.trained_runs import SEARCH, network_of
 from kabal.core.errors import InputError, unknown, whole_number
 from kabal.games.catalogue import game_name, rules_for
 from kabal.games.engine.views import MEMORY
@@ -117,17 +118,19 @@ def name_of(agent: AgentSpec) -> str:
     return getattr(agent, "__name__", type(agent).__name__) if callable(agent) else str(agent)
 
 
-def source_of(agent: AgentSpec, network: NetworkSpec | None = None) -> Source:
+def source_of(agent: AgentSpec, network: Networks | None = None) -> Source:
     name = name_of(agent)
     if callable(agent):
         return Source(Kind.CALLABLE, name, function=agent)
     # A Path is always a folder, since it drops the ./ that tells ./search from the agent.
     if isinstance(agent, str) and (kind := {**BUILT_IN, SOLVER: Kind.SOLVER}.get(name)):
         return Source(kind, name)
-    for kind, folder in ((Kind.NETWORK, name), (Kind.SEARCH, name.removeprefix("search:"))):
+    for kind, folder in ((Kind.NETWORK, name), (Kind.SEARCH, name.removeprefix(SEARCH))):
         if folder and os.path.isdir(folder):
-            return Source(kind, name, Path(folder).resolve(), network=network)
-    if name.startswith("search:") and not re.fullmatch(r"search:[\w.]+", name):
+            return Source(
+                kind, name, Path(folder).resolve(), network=network_of(Path(folder), network)
+            )
+    if name.startswith(SEARCH) and not re.fullmatch(r"search:[\w.]+", name):
         raise InputError(f"{name} searches over a run, and {folder!r} is no folder")
     if ":" in name:
         return Source(Kind.IMPORTED, name)
@@ -139,7 +142,7 @@ def load_agent(
     name: str | PathLike[str],
     game: str | Rules,
     *,
-    network: NetworkSpec | None = None,
+    network: Networks | None = None,
     nodes: int | None = None,
     **switches: Any,
 ) -> Agent:
@@ -156,7 +159,7 @@ def agent_for(
     rules: Rules,
     *,
     nodes: int | None = None,
-    network: NetworkSpec | None = None,
+    network: Networks | None = None,
     view: str = MEMORY,
 ) -> Agent:
     return source_of(name, network).load(rules, nodes, view)

@@ -11,8 +11,8 @@ import typer
 from kabal.agents.search import DEEP_NODES, WIDE_NODES
 
 AGENTS_HELP = (
-    "random, greedy, ppo, ppo-score, search, planner, solver, a run folder, search:FOLDER, "
-    "or module:callable."
+    "random, greedy, ppo, ppo-score, search, planner, solver, a run folder, a pattern of them, "
+    "search:FOLDER, or module:callable."
 )
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from kabal.agents.trained_runs import runs_matching
 from kabal.core.errors import InputError
 from kabal.games.catalogue import rules_for
 from kabal.games.rules import Rules
@@ -38,9 +39,10 @@ def group_patterns(given: list[str] | None) -> dict[str, str]:
 
 
 def agent_names(agents: str) -> list[str]:
-    """The names in `--agents`, each once."""
-    names = list(dict.fromkeys(name.strip() for name in agents.split(",") if name.strip()))
-    if not names:
+    """The names in `--agents`, each once, with the runs that a pattern matches in its place."""
+    given = filter(None, map(str.strip, agents.split(",")))
+    found = ([name] if "{game}" in name else runs_matching(name) for name in given)
+    if not (names := list(dict.fromkeys(name for runs in found for name in runs))):
         raise InputError("--agents needs at least one name, such as greedy")
     return names
 

@@ -6,6 +6,7 @@ kill at any moment loses a second's work at most. docs/formats.md has the rule f
 
 import hashlib
 import os
+import re
 import shutil
 import warnings
 from collections.abc import Iterable, Iterator
@@ -20,7 +21,7 @@ from kabal.core.files import contents, read_json, reading, write_json, writing
 from kabal.core.old_folders import ANSWERS, EVALUATION, RUN, inferred_manifest
 from kabal.core.ownership import is_sealed, refuse_foreign, takes_seal, unused
 
-MANIFEST, FORMAT, REPLACED = "kabal.json", 1, "replaced-"
+MANIFEST, FORMAT = "kabal.json", 1
 _KINDS = {EVALUATION: "an evaluation", ANSWERS: "a sample of answers", RUN: "a run"}
 _RIVALS = {EVALUATION: ANSWERS, ANSWERS: EVALUATION}  # each may write a regret.json
 _COMMIT_EVERY = 1.0  # seconds
@@ -43,6 +44,16 @@ def manifest_of(path: Path) -> dict[str, Notes]:
                 if Path(name).name != name or name in ("", ".."):
                     raise ValueError(f"{name!r} is no file of this folder")
     return works
+
+
+def is_set_aside(name: str) -> bool:
+    """Whether a folder of this name holds what `--overwrite` replaced."""
+    return bool(re.fullmatch("replaced-[0-9]+", name))
+
+
+def is_as_written(path: Path, entry: Notes) -> bool:
+    """Whether the file has the checksum of its entry in the manifest."""
+    return path.is_file() and entry == entry | _checksum(path)
 
 
 class SavedFolder:
@@ -133,7 +144,7 @@ class SavedFolder:
 
     def keep_copy(self, names: Iterable[str]) -> None:
         """Copy these files into a new folder within this one, where they still open."""
-        aside = next(p for n in count(1) if not (p := self.path / f"{REPLACED}{n}").exists())
+        aside = next(p for n in count(1) if not (p := self.path / f"replaced-{n}").exists())
         with writing(aside):
             aside.mkdir()
             for path in [self.path / name for name in [*names, MANIFEST]]:
@@ -162,7 +173,7 @@ class SavedFolder:
         """Around whatever replaces whole files. One that its user has edited is copied first."""
         for name in names:
             path, entry = self.path / name, self.files.get(name, {})
-            if "sha256" in entry and path.exists() and entry != entry | _checksum(path):
+            if "sha256" in entry and path.exists() and not is_as_written(path, entry):
                 with writing(path):
                     kept = shutil.copy2(path, unused(path))
                 warnings.warn(f"{path} was edited, so it is kept as {kept}", stacklevel=3)

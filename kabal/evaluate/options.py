@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from os import PathLike
 from typing import Any
 
-from kabal.agents.custom import NetworkSpec
+from kabal.agents.custom import Networks
 from kabal.core.errors import InputError, whole_number
 from kabal.games.engine.views import MEMORY
 from kabal.solvers.solution import Budget
@@ -34,7 +34,7 @@ class Options:
     """In bytes. None leaves the solver and the search for exact values their own defaults."""
     planner_nodes: int | None = None
     search_nodes: int | None = None
-    network: NetworkSpec | None = None
+    network: Networks | None = None
 
     def __post_init__(self) -> None:
         for name in ("jobs", "batch"):

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from kabal.agents.loading import AgentSpec
+from kabal.agents.trained_runs import networks_for
 from kabal.core.errors import InputError
 from kabal.core.folders import EVALUATION, manifest_of
 from kabal.deals.sets import DealSpec
@@ -62,10 +63,15 @@ def evaluations_for(
     deals: DealSpec,
     options: Options,
 ) -> dict[str, Evaluation]:
-    named, evaluations = named_agents(agents), {}
+    named, evaluations = {}, {}
+    agents = list(agents) if isinstance(agents, Iterator) else agents
     for game in games:
         with _naming(game, games):
-            own = {name: _in_game(agent, game) for name, agent in named.items()}
+            named[game] = named_agents(agents, game)
+    everyone = [agent for own in named.values() for agent in own.values()]
+    options = replace(options, network=networks_for(everyone, options.network))
+    for game, own in named.items():
+        with _naming(game, games):
             evaluations[game] = evaluation_for(rules_for(game, **switches), own, deals, options)
     return evaluations
 
@@ -82,12 +88,6 @@ def all_saved_in(
             with _naming(game, folders):
                 held.enter_context(evaluations[game].saved_in(folders[game], progress))
         yield
-
-
-def _in_game(agent: AgentSpec, game: str) -> AgentSpec:
-    if isinstance(agent, PathLike):
-        return Path(os.fspath(agent).replace("{game}", game))
-    return agent.replace("{game}", game) if isinstance(agent, str) else agent
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 
 from kabal.evaluate.spec import EvaluationSpec
 from kabal.evaluate.statistics import Interval
-from kabal.evaluate.wording import NONE, duration, percent, points, span
+from kabal.evaluate.wording import NONE, duration, percent, points, span, unfinished
 
 Section = tuple[list[dict[str, str]], list[str]]
 """A table's rows of cells by heading, which may be none, and the notes under it."""
@@ -50,10 +50,14 @@ def win_rates(standings: Mapping[str, Standing], spec: EvaluationSpec) -> Sectio
             row["of\nwinnable"] = percent(standing.share_of_winnable)
         if any(other.illegal for other in standings.values()):
             row["illegal"] = f"{standing.illegal:,}"
-        rows.append(row | {"time\nper deal": duration(standing.seconds / spec.games)})
+        untimed = "person" in standing.settings and not standing.seconds
+        row["time\nper deal"] = NONE if untimed else duration(standing.seconds / spec.games)
+        rows.append(row)
         if standing.ceiling:
             counted = ", which its interval's top counts as wins" * (standing.undecided > 0)
             notes.append(f"{name} sees every card. Undecided: {standing.undecided:,}{counted}.")
+        if stopped := unfinished(standing.settings):
+            notes.append(f"{name} is {stopped}.")
         if standing.illegal:
             notes.append(f"{name} lost {standing.illegal:,} games by an illegal move.")
     return rows, notes

@@ -1,5 +1,8 @@
 """Figures as text, alike in every table."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from kabal.evaluate.statistics import Interval
 
 NONE = "–"
@@ -11,6 +14,13 @@ def percent(rate: float | None) -> str:
 
 def span(interval: Interval | None) -> str:
     return NONE if interval is None else f"{percent(interval[0])[:-1]}–{percent(interval[1])}"
+
+
+def unfinished(settings: Mapping[str, Any]) -> str:
+    """What to say of an agent with these settings, if it is a run that was stopped."""
+    if "progress" not in settings:
+        return ""
+    return f"an unfinished run, stopped at {int(100 * settings['progress'])}% of its budget"
 
 
 def duration(seconds: float) -> str:

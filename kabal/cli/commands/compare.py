@@ -15,7 +15,7 @@ from kabal.cli.tables import print_note, print_table
 from kabal.evaluate.reports import comparing
 from kabal.evaluate.reports.comparing import Report
 from kabal.evaluate.saved.reading import evaluations_in, load_result
-from kabal.evaluate.wording import NONE, percent, points, span
+from kabal.evaluate.wording import NONE, percent, points, span, unfinished
 from kabal.games.catalogue import rules_from_json, title
 
 _LEAST_P = 0.0001
@@ -57,6 +57,8 @@ def _print_report(report: Report) -> None:
         if agent["ceiling"]:
             counted = ", which its intervals allow to go either way" * (agent["undecided"] > 0)
             print_note(f"{name} sees every card. Undecided: {agent['undecided']:,}{counted}.")
+        if stopped := unfinished(agent["settings"]):
+            print_note(f"{name} is {stopped}.")
     for name, group in report["groups"].items():
         print_note(
             f"{name}: the interval is over the deals and {len(group['agents'])} training seeds, "

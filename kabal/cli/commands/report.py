@@ -41,6 +41,6 @@ def report(
     grid = grid_of(results, group_patterns(group), reference)
     if figure:
         check_figure(figure)
-        save_figure(grid, figure)
+        save_figure(grid, figure, reference)
         err.print(f"Saved {figure}.", style="dim")
     print(FORMATS[form](grid), end="")

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -16,8 +16,9 @@ from uuid import uuid4
 import numpy as np
 
 from kabal.agents.calling import Agent, AgentError, Caller, ask
-from kabal.agents.custom import NetworkSpec
+from kabal.agents.custom import Networks
 from kabal.agents.loading import AgentSpec, Kind, Source, name_of, source_of
+from kabal.agents.trained_runs import networks_for, runs_matching
 from kabal.core.errors import InputError
 from kabal.core.keys import Keys, keys_from
 from kabal.core.signals import work_time
@@ -56,7 +57,7 @@ class AgentOptions:
     """The solver's."""
     planner_nodes: int | None = None
     search_nodes: int | None = None
-    network: NetworkSpec | None = None
+    network: Networks | None = None
     view: str = MEMORY
 
 
@@ -174,13 +175,17 @@ def check_name(name: str) -> str:
     return name
 
 
-def named_agents(agents: Any) -> dict[str, AgentSpec]:
-    """From one agent, a list of them, or a mapping that gives them names."""
+def named_agents(agents: Any, game: str = "{game}") -> dict[str, AgentSpec]:
+    """From one agent, a list of them, or a mapping that gives them names.
+
+    A pattern stands for the runs that it matches, and `{game}` for `game`.
+    """
     if isinstance(agents, Mapping):
-        pairs = [(str(name), agent) for name, agent in agents.items()]
+        given = [(str(name), agent) for name, agent in agents.items()]
     else:
         single = isinstance(agents, str) or not np.iterable(agents) or callable(agents)
-        pairs = [(name_of(agent), agent) for agent in ([agents] if single else agents)]
+        given = [(name_of(agent), agent) for agent in ([agents] if single else agents)]
+    pairs = [pair for name, agent in given for pair in _expanded(name, agent, game)]
     named: dict[str, AgentSpec] = {}
     for name, agent in pairs:
         if name in named:
@@ -192,10 +197,23 @@ def named_agents(agents: Any) -> dict[str, AgentSpec]:
     return named
 
 
+def _expanded(name: str, agent: AgentSpec, game: str) -> list[tuple[str, AgentSpec]]:
+    if isinstance(agent, os.PathLike):
+        return [(name, Path(os.fspath(agent).replace("{game}", game)))]
+    if not isinstance(agent, str):
+        return [(name, agent)]
+    if (runs := runs_matching(in_game := agent.replace("{game}", game))) == [in_game]:
+        return [(name, in_game)]
+    # A run keeps `{game}` in its name, so that a report gives it one column for all the games.
+    prefix, holes = f"{name}:" * (name != agent), agent.count("{game}")
+    return [(prefix + "{game}".join(run.rsplit(game, holes)), run) for run in runs]
+
+
 def players_for(agents: Agents, rules: Rules, options: AgentOptions | Options) -> list[Player]:
     """Loads each agent, so that a bad one is refused before any work."""
     if not (named := named_agents(agents)):
         raise InputError("there is no agent to evaluate; give at least one, such as greedy")
+    options = replace(options, network=networks_for(named.values(), options.network))
     return [_player(name, agent, rules, options) for name, agent in named.items()]
 
 
@@ -224,18 +242,25 @@ def _player(name: str, agent: AgentSpec, rules: Rules, options: AgentOptions | O
 def _about_weights(folder: Path) -> tuple[bool, dict[str, Any]]:
     """Whether they are of a user's own network, and their `origin`.
 
-    Runs with one `recipe` were trained alike, and differ only by their `seed`.
+    Runs with one `recipe` were trained alike, and differ only by their `seed`. One that was stopped
+    has its `progress`.
     """
-    from kabal.agents.networks.weights import CUSTOM, DESCRIPTION, TENSORS
+    from kabal.agents.networks.weights import CUSTOM, DESCRIPTION, TENSORS, read_tensors
 
-    network = json.loads((folder / DESCRIPTION).read_bytes())["network"]
+    described = json.loads((folder / DESCRIPTION).read_bytes())
     origin: dict[str, Any] = {"sha256": _checksum((folder / TENSORS).read_bytes())}
     with suppress(OSError, ValueError, KeyError, TypeError):  # weights need no run to play
         run = json.loads((folder / "run.json").read_bytes())
         seed, recipe = int(run["settings"]["seed"]), [run["rules"], {**run["settings"], "seed": 0}]
         recipe += [run["network"]] if run.get("network") else []
         origin |= {"seed": seed, "recipe": _checksum(json.dumps(recipe, sort_keys=True).encode())}
-    return network.get("architecture") == CUSTOM, origin
+    with suppress(ValueError, KeyError, TypeError):
+        training = described["training"]
+        if "progress" not in training:  # in 0.1.0 only the checkpoint had it
+            training = read_tensors(folder / "checkpoint.safetensors")[1]["status"]
+        if training["progress"] < 1:
+            origin["progress"] = training["progress"]
+    return described["network"].get("architecture") == CUSTOM, origin
 
 
 def _checksum(content: bytes) -> str:

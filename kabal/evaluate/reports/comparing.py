@@ -74,6 +74,7 @@ def _agent(sample: Sample) -> Report:
         **win_rate([sample])._asdict(),
         "undecided": int(sample.undecided.sum()),
         "ceiling": sample.ceiling,
+        "settings": sample.settings,
         **_mean_score([sample]),
     }
 

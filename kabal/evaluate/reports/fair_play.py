@@ -1,6 +1,6 @@
 """How often the best fair play wins: that of a player who sees no hidden card and never errs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -52,3 +52,10 @@ def best_fair_play(samples: Iterable[Sample]) -> FairPlay | None:
     (low, (least, _)), high = max(rates), float(solver.not_lost.mean())
     interval = least, win_rate([solver]).interval[1]
     return FairPlay(fair and low == high, (low, high), interval, len(spec.deals))
+
+
+def mean_fair_play(games: Sequence[FairPlay]) -> FairPlay:
+    """Their errors are taken to go together, the worst case."""
+    bounds, interval = np.mean([(each.bounds, each.interval) for each in games], axis=0).tolist()
+    exact, deals = all(each.exact for each in games), min(each.deals for each in games)
+    return FairPlay(exact, tuple(bounds), tuple(interval), deals)

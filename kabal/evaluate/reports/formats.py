@@ -61,14 +61,16 @@ def comma_separated(grid: Grid) -> str:
     """A row for each game and agent, with rates from 0 to 1."""
     file = StringIO()
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(["game", "agent", "win_rate", "low", "high", "deals", "seeds", "ceiling"])
+    writer.writerow(
+        ["game", "agent", "win_rate", "low", "high", "deals", "seeds", "ceiling", "unfinished"]
+    )
     for game, row in grid.cells.items():
         for name in filter(row.__contains__, grid.agents):
             seeds = grid.samples.get(game, {}).get(name)
             sizes = (len(seeds[0].won), len(seeds)) if seeds else ("", "")
             rates = (f"{rate:.6f}" for rate in (row[name].win_rate, *row[name].interval))
-            ceiling = int(grid.agents[name] != name)
-            writer.writerow([game, no_formula(name), *rates, *sizes, ceiling])
+            marks = name in grid.ceilings, grid.agents[name] == f"{name} (unfinished)"
+            writer.writerow([game, no_formula(name), *rates, *sizes, *map(int, marks)])
     return file.getvalue()
 
 

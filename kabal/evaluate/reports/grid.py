@@ -7,11 +7,13 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from kabal.core.errors import InputError
+from kabal.evaluate.reports.fair_play import FairPlay, best_fair_play, mean_fair_play
 from kabal.evaluate.reports.reference import reference_samples
 from kabal.evaluate.reports.samples import Sample, Seeds, on_shared_deals, samples_of, win_rate
 from kabal.evaluate.reports.seeds import seed_groups
 from kabal.evaluate.result import Result
 from kabal.evaluate.statistics import WinRate
+from kabal.evaluate.wording import unfinished
 from kabal.games.catalogue import GAMES
 from kabal.games.engine.views import MEMORY
 
@@ -26,11 +28,31 @@ class Grid:
     """Whether some of them played other deals too."""
 
     @cached_property
+    def ceilings(self) -> set[str]:
+        return {name for row in self.samples.values() for name in row if row[name][0].ceiling}
+
+    @cached_property
     def agents(self) -> dict[str, str]:
         """The heading of each, with any ceiling last."""
-        ceiling = {name: s[0].ceiling for row in self.samples.values() for name, s in row.items()}
-        ordered = sorted(ceiling, key=ceiling.__getitem__)
-        return {name: f"{name} (ceiling)" if ceiling[name] else name for name in ordered}
+        headings = {}
+        for row in self.samples.values():
+            for name, seeds in row.items():
+                headings.setdefault(name, f"{name} (ceiling)" if seeds[0].ceiling else name)
+                if any("progress" in each.settings for each in seeds):
+                    headings[name] = f"{name} (unfinished)"
+        return {name: headings[name] for name in sorted(headings, key=self.ceilings.__contains__)}
+
+    @cached_property
+    def fair_play(self) -> dict[str, FairPlay]:
+        """For each row of `cells` in which the best fair play is known or bounded."""
+        rows = {
+            game: best_fair_play(each for seeds in row.values() for each in seeds)
+            for game, row in self.samples.items()
+        }
+        known = {game: play for game, play in rows.items() if play}
+        if MEAN in self.cells and len(known) == len(rows):
+            known[MEAN] = mean_fair_play(list(known.values()))
+        return known
 
     @cached_property
     def cells(self) -> dict[str, dict[str, WinRate]]:
@@ -70,7 +92,7 @@ class Grid:
                         f"{name} left {count:,} of {game} undecided, "
                         "which only the top of that interval counts as wins."
                     )
-        if any(name != heading for name, heading in self.agents.items()):
+        if self.ceilings:
             notes.append("A ceiling sees every card.")
         return notes
 
@@ -148,7 +170,9 @@ def _deals(row: dict[str, Seeds]) -> str:
 def _about(seeds: Seeds) -> str:
     """What sets an agent's games apart from the others', if anything."""
     views = [f"{view} view" for view in sorted({each.spec.view for each in seeds} - {MEMORY})]
-    return ", ".join(views + [f"over {len(seeds)} training seeds"] * (len(seeds) > 1))
+    kind = "people" if all("person" in each.settings for each in seeds) else "training seeds"
+    stopped = filter(None, dict.fromkeys(unfinished(each.settings) for each in seeds))
+    return ", ".join([*views, *[f"over {len(seeds)} {kind}"] * (len(seeds) > 1), *stopped])
 
 
 def _commonest(words: list[str]) -> str:

@@ -14,11 +14,13 @@ def seed_groups(
 ) -> dict[str, list[str]]:
     """Of agents given with their settings: each pattern's matches, and then the runs trained alike.
 
-    An agent goes to the first pattern that it matches.
+    An agent goes to the first pattern that it matches. A run that was stopped is not one more seed
+    of those that finished.
     """
     groups, free = {}, dict(settings)
     for group, pattern in patterns.items():
-        groups[group] = [name for name in free if fnmatchcase(name, pattern)]
+        matches = [name for name in free if fnmatchcase(name, pattern)]
+        groups[group] = [name for name in matches if "progress" not in free[name]] or matches
         free = {name: own for name, own in free.items() if name not in groups[group]}
     if taken := set(patterns) & set(free):
         raise InputError(f"the group {taken.pop()} has the name of an agent; give it another")
@@ -29,7 +31,7 @@ def _trained_alike(settings: Mapping[str, dict[str, Any]]) -> dict[str, list[str
     """Each set of runs that differ only by their seed."""
     recipes: dict[str, dict[int, str]] = defaultdict(dict)
     for name, own in settings.items():
-        if "recipe" in own:
+        if "recipe" in own and "progress" not in own:
             recipes[own["recipe"]].setdefault(own["seed"], name)
     groups = {}
     for runs in recipes.values():

@@ -88,10 +88,11 @@ class AgentRows:
         advice = "leave it out to keep them, or pass --overwrite to begin it again"
         advice += "; if you know that it plays as it did, pass --resume" * comparable
         mended = comparable and kept.rows < self.total
-        if kept.settings != player.settings and not mended:
+        if _identity(kept.settings) != _identity(player.settings) and not mended:
             raise InputError(
                 f"{where} holds results of {name} from other code, weights or budget; {advice}"
             )
+        self.kept[name] = kept._replace(settings=player.settings)
         if player.ceiling:  # the solver's verdicts are proofs
             return
         saved = self.read(name)
@@ -121,6 +122,7 @@ class AgentRows:
             folder.remove(*parts - set(map(self.file, self.kept)))
             if folder.progress(self.table).keys() & self._dropped:
                 self._write_table()
+            self._note_table()
             for name in self.finished:
                 if self.file(name) != self.table:  # a kill came just after its last row
                     self._write_table(name)
@@ -145,15 +147,27 @@ class AgentRows:
             self._write_table(name)
 
     def _write_table(self, *joining: str) -> None:
-        folder = self.folder
-        staying = (name for name in folder.progress(self.table) if name in self.kept)
+        folder, staying = self.folder, self._note_table()
         names = list(dict.fromkeys([*staying, *joining]))
-        entries = {name: self.kept[name]._asdict() for name in names}
-        folder.note(self.table, {n: e for n, e in entries.items() if self.file(n) == self.table})
+        rows = chain([self.header], *map(self.read, names))
         with folder.writing(self.table):
-            write_atomically(folder.path / self.table, chain([self.header], *map(self.read, names)))
-        folder.note(self.table, entries)
+            write_atomically(folder.path / self.table, rows)
+        folder.note(self.table, {name: self.kept[name]._asdict() for name in names})
         folder.remove(*map(part_of, joining))
+
+    def _note_table(self) -> list[str]:
+        """Have the manifest vouch for just the agents that are kept in the table."""
+        noted = self.folder.progress(self.table)
+        kept = {n: self.kept[n]._asdict() for n in noted if n in self.kept}
+        kept = {name: entry for name, entry in kept.items() if self.file(name) == self.table}
+        if kept != noted:
+            self.folder.note(self.table, kept)
+        return list(kept)
+
+
+def _identity(settings: dict[str, Any]) -> dict[str, Any]:
+    """Without what only tells how its weights were trained."""
+    return {key: settings[key] for key in settings.keys() - {"seed", "recipe", "progress"}}
 
 
 def _worth_checking(kept: Kept, batch: int) -> int:

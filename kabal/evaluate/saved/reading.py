@@ -1,8 +1,9 @@
 """Reading an evaluation's folder: its result, and any one of its games."""
 
 import os
-import re
 import warnings
+from collections.abc import Iterator
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
@@ -10,11 +11,12 @@ import numpy as np
 
 from kabal.core.errors import InputError, unknown
 from kabal.core.files import reading
-from kabal.core.folders import EVALUATION, MANIFEST, REPLACED, manifest_of
+from kabal.core.folders import EVALUATION, MANIFEST, is_as_written, is_set_aside, manifest_of
 from kabal.deals.sets import deal_set
 from kabal.evaluate.result import Result, Totals
 from kabal.evaluate.saved.agents import Kept, kept_in
 from kabal.evaluate.saved.rows import actions_in, first_cell, read_episodes, read_rows
+from kabal.evaluate.saved.spreadsheets import restored_rows
 from kabal.evaluate.spec import EvaluationSpec
 from kabal.games.catalogue import rules_from_json
 from kabal.games.game import Game
@@ -31,9 +33,25 @@ MADE_FROM_LABELS = (DECISIONS, REGRET, REGRET_CHART, DATASET, DATASET_DESCRIPTIO
 
 def load_result(folder: str | PathLike[str]) -> Result:
     """The result that `evaluate` saved in a folder."""
-    spec, agents = saved_spec(Path(folder))
-    games = Path(folder, GAMES)
-    return Result(spec, {name: saved_totals(games, name, spec, agents[name]) for name in agents})
+    spec, agents = saved_spec(folder := Path(folder))
+    by_agent = {
+        name: saved_totals(folder / GAMES, saved_rows(folder, spec, name), name, spec, kept)
+        for name, kept in agents.items()
+    }
+    return Result(spec, by_agent)
+
+
+def saved_rows(folder: Path, spec: EvaluationSpec, name: str) -> Iterator[bytes]:
+    """A finished agent's rows of games.csv, as Kabal wrote them."""
+    path, entry = folder / GAMES, manifest_of(folder)[EVALUATION]["files"].get(GAMES, {})
+    if path.is_file() and not is_as_written(path, entry):
+        return restored_rows(path, spec, name)
+    return read_rows(path, name)
+
+
+def saved_actions(folder: Path, spec: EvaluationSpec, name: str) -> Iterator[list[int]]:
+    """The actions of each of a finished agent's games."""
+    return (actions_in(folder / GAMES, row) for row in saved_rows(folder, spec, name))
 
 
 def saved_game(folder: Path, agent: str, deal: int, repeat: int = 0) -> Game:
@@ -44,7 +62,7 @@ def saved_game(folder: Path, agent: str, deal: int, repeat: int = 0) -> Game:
     if not 0 <= repeat < spec.repeats:
         raise InputError(f"{folder} has no repeat {repeat}; they run from 0 to {spec.repeats - 1}")
     path, start = folder / GAMES, first_cell(agent) + b"%d,%d," % (deal, repeat)
-    for game, row in enumerate(read_rows(path, agent)):
+    for game, row in enumerate(saved_rows(folder, spec, agent)):
         if row.startswith(start):
             return Game(spec.rules, spec.batch([game]).cards[0], actions_in(path, row))
     names = f"1-{len(spec.deals)}" if spec.deals.listed else spec.deals.name
@@ -66,9 +84,11 @@ def saved_spec(folder: Path) -> tuple[EvaluationSpec, dict[str, Kept]]:
         return EvaluationSpec(rules, deals, seed, about["reshuffles"], about["view"]), agents
 
 
-def saved_totals(path: Path, name: str, spec: EvaluationSpec, kept: Kept) -> Totals:
+def saved_totals(
+    path: Path, rows: Iterator[bytes], name: str, spec: EvaluationSpec, kept: Kept
+) -> Totals:
     totals = Totals(spec.games, kept.settings, kept.ceiling)
-    for numbers, played in read_episodes(path, name, min(kept.rows, spec.games)):
+    for numbers, played in read_episodes(path, islice(rows, spec.games)):
         places = np.arange(totals.games, totals.games + len(numbers)) // spec.repeats
         if not np.array_equal(numbers, spec.deals.numbers(places).astype(numbers.dtype)):
             raise InputError(f"{path} is damaged: the rows of {name} are not its deals, in order")
@@ -83,7 +103,7 @@ def evaluations_in(folder: Path) -> list[Path]:
     """The folder if it is an evaluation, or else those at any depth in it."""
     found, visited = set(), set()
     for top, folders, _ in os.walk(folder, followlinks=True):
-        folders[:] = sorted(name for name in folders if not re.fullmatch(rf"{REPLACED}\d+", name))
+        folders[:] = sorted(name for name in folders if not is_set_aside(name))
         if (real := os.path.realpath(top)) in visited:
             folders.clear()
         elif EVALUATION in manifest_of(Path(top)):

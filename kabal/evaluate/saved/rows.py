@@ -76,9 +76,8 @@ def as_records(rows: Iterable[bytes], dtype: np.dtype) -> np.ndarray:
     )
 
 
-def read_episodes(path: Path, name: str, most: int) -> Iterator[tuple[np.ndarray, Episodes]]:
+def read_episodes(path: Path, rows: Iterator[bytes]) -> Iterator[tuple[np.ndarray, Episodes]]:
     """An agent's deal numbers and results, some at a time, without their actions or time."""
-    rows = islice(read_rows(path, name), most)
     while some := list(islice(rows, _READ_AT_ONCE)):
         with reading(path):
             table = as_records(some, _RESULTS)

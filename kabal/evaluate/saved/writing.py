@@ -8,7 +8,7 @@ from kabal.core.files import write_atomically, write_json
 from kabal.core.folders import EVALUATION, SavedFolder
 from kabal.evaluate.result import Result, Totals
 from kabal.evaluate.saved.agents import AgentRows
-from kabal.evaluate.saved.reading import CHART, DEALS, GAMES, SUMMARY, saved_totals
+from kabal.evaluate.saved.reading import CHART, DEALS, GAMES, SUMMARY, saved_rows, saved_totals
 from kabal.evaluate.saved.rows import HEADER
 from kabal.evaluate.spec import EvaluationSpec
 from kabal.games.cards import card_names
@@ -24,9 +24,15 @@ class SavedGames(AgentRows):
         super().__init__(folder, GAMES, HEADER, spec.games)
         self.spec = spec
 
+    def read(self, name: str) -> Iterator[bytes]:
+        if name in self.kept and self.file(name) == GAMES:
+            return saved_rows(self.folder.path, self.spec, name)
+        return super().read(name)
+
     def totals(self, name: str) -> Totals:
         """Of the agent's games so far."""
-        return saved_totals(self.folder.path / self.file(name), name, self.spec, self.kept[name])
+        path = self.folder.path / self.file(name)
+        return saved_totals(path, self.read(name), name, self.spec, self.kept[name])
 
     @contextmanager
     def opened(self) -> Iterator[None]:

@@ -62,8 +62,8 @@ def test_results_are_found_at_any_depth_and_none_is_left_out_unsaid(kabal, saved
         ["golf", "putt-putt", "pyramid", "giza"],
         True,
     )
-    Path("saved/monday/golf/summary.json").write_text("mine")
-    assert "monday/golf/summary.json" in kabal("report", saved).err
+    Path("saved/monday/golf/kabal.json").write_text("mine")
+    assert "monday/golf/kabal.json" in kabal("report", saved).err
 
 
 def test_a_name_with_brackets_leaves_the_figures_whole(kabal):

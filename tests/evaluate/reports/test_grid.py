@@ -36,6 +36,22 @@ def test_the_figure_has_a_point_and_an_interval_for_each_cell():
     assert printed == [round(100 * cell.win_rate, 1) for cell in cells]
 
 
+def test_the_best_fair_play_is_exact_where_it_is_known_and_bounded_elsewhere():
+    grid = grid_of({"a": played(games=["golf", "giza", "pyramid"])}, {}, reference=True)
+    golf, pyramid, giza, mean = grid.fair_play.values()
+    optimum = evaluate("golf", "random", "1-100", reshuffles=1).optimum["win_rate"]
+    rates = {game: {a: c.win_rate for a, c in row.items()} for game, row in grid.cells.items()}
+    assert (golf.exact, golf.bounds) == (True, (optimum, optimum))
+    assert (giza.exact, giza.bounds) == (True, (rates["giza"]["solver"],) * 2)
+    ceiling = rates["pyramid"].pop("solver")
+    assert (pyramid.exact, pyramid.bounds) == (False, (max(rates["pyramid"].values()), ceiling))
+    assert mean.bounds[1] == pytest.approx((optimum + giza.bounds[1] + ceiling) / 3)
+    figure._draw(grid, drawn := Figure(), fair_play=True)
+    lines = [tuple(line.get_xdata()) for line in drawn.axes[0].lines]
+    assert golf.bounds in lines and giza.bounds in lines
+    assert "bounds of best fair play" in [text.get_text() for text in drawn.legends[0].texts]
+
+
 def test_an_agent_that_missed_a_game_has_no_mean():
     grid = grid_of({"a": played(), "b": played("random", games=["pyramid"])}, {})
     assert list(grid.cells[MEAN]) == ["greedy"]
@@ -57,6 +73,18 @@ def test_runs_of_one_recipe_pool_themselves():
     for seed, totals in enumerate(result.by_agent.values()):
         totals.settings = {"recipe": "x", "seed": seed}
     assert list(grid_of({"a": [result]}, {}).agents) == ["seed-*"]
+
+
+@pytest.mark.parametrize("groups", [{}, {"ours": "seed-*"}])
+def test_a_stopped_run_is_no_seed_of_those_that_finished(groups):
+    (result,) = played({f"seed-{seed}": "random" for seed in range(3)}, games=["pyramid"])
+    for seed, totals in enumerate(result.by_agent.values()):
+        totals.settings = {"recipe": "x", "seed": seed} | ({"progress": 0.1} if seed == 2 else {})
+    grid, compared = grid_of({"a": [result]}, groups), compare({"a": result}, groups)
+    assert [len(seeds) for seeds in grid.samples["pyramid"].values()] == [2, 1]
+    assert grid.agents["seed-2"] == "seed-2 (unfinished)"
+    assert "seed-2: an unfinished run, stopped at 10% of its budget." in grid.notes
+    assert [group["agents"] for group in compared["groups"].values()] == [["seed-0", "seed-1"]]
 
 
 def test_the_same_games_in_two_folders_count_once_and_other_games_are_named_apart():

@@ -20,7 +20,6 @@ from kabal.games.cards import card_names
 from kabal.games.catalogue import rules_for
 from kabal.games.game import Game
 
-
 pytestmark = pytest.mark.filterwarnings("ignore:what was in")
 
 
@@ -140,7 +139,16 @@ def test_edited_rows_are_refused_until_they_are_moved_away(tmp_path, imported, c
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM], ids=lambda stop: stop.name)
 def test_a_killed_command_ends_with_the_rows_of_an_unbroken_one(kabal, policies, stop):
-    command = "evaluate golf --agents greedy,mine:slow --deals 1-200 --jobs 1".split()
+    command = [
+        "evaluate",
+        "golf",
+        "--agents",
+        "greedy,mine:slow",
+        "--deals",
+        "1-200",
+        "--jobs",
+        "1",
+    ]
     whole, broken = policies.parent / "whole", policies.parent / "broken"
     kabal(*command, "--out", whole)
     with subprocess.Popen(
@@ -326,12 +334,33 @@ def test_a_saved_game_replays_without_the_file_that_it_came_from(tmp_path):
             saved_game(tmp_path / "saved", *asked)
 
 
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_games_that_a_spreadsheet_sorted_and_saved_open_and_take_more(tmp_path, delimiter):
+    agents = {"Zoë; the first": "greedy", "=b": "random"}
+    before = evaluate("golf", agents, "9,1-3", reshuffles=2, out=tmp_path)
+    rows, actions = table(tmp_path), saved_game(tmp_path, "=b", 2, 1).actions
+    with (tmp_path / "games.csv").open("w", newline="", encoding="utf-8-sig") as file:
+        writer = csv.DictWriter(file, ["notes", *rows[0]], "good", delimiter=delimiter)
+        writer.writeheader()
+        writer.writerows(sorted(rows, key=lambda row: int(row["score"])))
+    theirs = (tmp_path / "games.csv").read_bytes()
+    assert load_result(tmp_path).agents == before.agents
+    assert saved_game(tmp_path, "=b", 2, 1).actions == actions
+    with pytest.warns(UserWarning, match="kept as .*games-2.csv"):
+        evaluate("golf", {**agents, "c": "random"}, "9,1-3", reshuffles=2, out=tmp_path)
+    assert table(tmp_path)[: len(rows)] == rows
+    assert (tmp_path / "games-2.csv").read_bytes() == theirs
+
+
 @pytest.mark.parametrize(
     ("file", "damage", "cause"),
     [
-        ("games.csv", lambda text: text[: text.index("greedy,4,")], "cut short"),
-        ("games.csv", lambda text: text.replace("greedy,2,0", "greedy,2,x"), "damaged"),
-        ("games.csv", lambda text: text.replace("greedy,2,", "greedy,3,"), "not its deals"),
+        ("games.csv", lambda text: text[: text.index("greedy,4,")], "no row for deal 4"),
+        ("games.csv", lambda text: text.replace("greedy,2,0", "greedy,2,x"), "line 3: 'x' is no"),
+        ("games.csv", lambda text: text.replace("greedy,2,", "greedy,3,"), "there twice"),
+        ("games.csv", lambda text: text[:-4], "not as many as its moves"),
+        ("games.csv", lambda text: text.replace("actions", "line"), "lacks its header"),
+        ("kabal.json", lambda text: text.replace('"chart.png"', '"../x"'), "no file of this"),
         ("kabal.json", lambda text: text[:99], "cut short"),
         ("kabal.json", lambda text: text.replace('"seed"', '"sown"'), "damaged"),
         ("kabal.json", lambda text: text.replace('"format": 1', '"format": 9'), "upgrade"),
