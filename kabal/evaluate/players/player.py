@@ -256,8 +256,9 @@ def _about_weights(folder: Path) -> tuple[bool, dict[str, Any]]:
         origin |= {"seed": seed, "recipe": _checksum(json.dumps(recipe, sort_keys=True).encode())}
     with suppress(ValueError, KeyError, TypeError):
         training = described["training"]
-        if "progress" not in training:  # in 0.1.0 only the checkpoint had it
-            training = read_tensors(folder / "checkpoint.safetensors")[1]["status"]
+        checkpoint = folder / "checkpoint.safetensors"
+        if "progress" not in training and checkpoint.exists():  # in 0.1.0 only that had it
+            training = read_tensors(checkpoint)[1]["status"]
         if training["progress"] < 1:
             origin["progress"] = training["progress"]
     return described["network"].get("architecture") == CUSTOM, origin
