@@ -4,6 +4,7 @@ Muon makes each update's singular values about equal, and here learns more from 
 does. torch's own Muon works in bfloat16, which most CPUs emulate, several times slower.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -34,19 +35,27 @@ class Muon(torch.optim.Optimizer):
             learning = [weight for weight in group["params"] if weight.grad is not None]
             for weight in learning:
                 weight.grad = weight.grad.to_dense()
+            alike = defaultdict(list)
             for matrix in filter(_takes_muon, learning):
-                self._muon(matrix, group["lr"], group["weight_decay"])
+                alike[matrix.shape, matrix.dtype, matrix.device].append(matrix)
+            for matrices in alike.values():
+                self._muon(matrices, group["lr"], group["weight_decay"])
             self._adam([weight for weight in learning if not _takes_muon(weight)], group["lr"])
         return loss
 
-    def _muon(self, weight: Any, rate: float, decay: float) -> None:
-        if not (state := self.state[weight]):
-            state["momentum"] = torch.zeros_like(weight)
-        state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
-        update = _orthogonalised(weight.grad.lerp(state["momentum"], _MOMENTUM).flatten(1))
-        weight.mul_(1 - rate * decay)
-        weight.add_(
-            update.reshape(weight.shape), alpha=-rate * _ADAM_SIZE * max(update.shape) ** 0.5
+    def _muon(self, weights: list[Any], rate: float, decay: float) -> None:
+        """Matrices of one shape go together, since on a GPU a call costs more than its work."""
+        for weight in weights:
+            if not (state := self.state[weight]):
+                state["momentum"] = torch.zeros_like(weight)
+        momenta, gradients = [self.state[w]["momentum"] for w in weights], [w.grad for w in weights]
+        torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
+        ahead = torch.stack(gradients).lerp_(torch.stack(momenta), _MOMENTUM)
+        updates = _orthogonalised(ahead.flatten(2))
+        size = rate * _ADAM_SIZE * max(updates.shape[1:]) ** 0.5
+        torch._foreach_mul_(weights, 1 - rate * decay)
+        torch._foreach_add_(
+            weights, updates.reshape(ahead.shape).contiguous().unbind(), alpha=-size
         )
 
     def _adam(self, weights: list[Any], rate: float) -> None:
@@ -69,11 +78,11 @@ def _takes_muon(weight: Tensor) -> bool:
     return weight.ndim > 1 and min(len(weight), weight[0].numel()) > 2
 
 
-def _orthogonalised(matrix: Tensor) -> Tensor:
-    tall = matrix.shape[0] > matrix.shape[1]
-    x = (matrix.T if tall else matrix) / (matrix.norm() + 1e-12)
+def _orthogonalised(matrices: Tensor) -> Tensor:
+    tall = matrices.shape[1] > matrices.shape[2]
+    x = (matrices.mT if tall else matrices) / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
     a, b, c = _NEWTON_SCHULZ
     for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
-    return x.T if tall else x
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return x.mT if tall else x
