@@ -34,7 +34,7 @@ _REMEMBERED = 50_000
 
 
 class Search:
-    """`values` gives the value of afterstates' cells, and `nodes` is the budget per move."""
+    """`values` gives the value of afterstates' cells, and `nodes` is the most that a move scores."""
 
     def __init__(
         self, rules: Rules, values: Callable[[ArrayLike], Floats], nodes: int | None = None
@@ -46,11 +46,11 @@ class Search:
         self.nodes = usual if nodes is None else nodes
         if not 1 <= self.nodes <= MOST_NODES:
             raise InputError(f"search takes from 1 to {MOST_NODES:,} nodes, not {nodes}")
-        self._searched: dict[bytes, np.floating] = {}
+        self._searched: dict[tuple[bytes, float], np.floating] = {}
 
     def __call__(self, observations: ArrayLike, masks: ArrayLike) -> NDArray[np.int64]:
         """A finished game gets action 0."""
-        after = afterstates(self.rules, observations, long_choices=True)
+        after = afterstates(self.rules, observations, max_choices=self.nodes, long_choices=True)
         allowed = after.allowed(masks)
         values = self.values(after.cells) * allowed
         candidates = _candidates(after, values) & allowed
@@ -65,15 +65,16 @@ class Search:
         return after.best_actions(values + candidates, masks)
 
     def _search(self, after: Afterstates, values: Floats, chosen: NDArray[np.bool_]) -> None:
-        """A searched value depends on its afterstate alone, so it is kept for the moves to come."""
-        choices = np.flatnonzero(chosen)
+        """A searched value depends only on its afterstate and budget, so it is kept for later."""
+        choices, scored = np.flatnonzero(chosen), np.diff(after.offsets).clip(min=_MOST_CHOICES)
+        each = (self.nodes - scored[after.owners]) / _CANDIDATES
         known = self._searched if len(self._searched) < _REMEMBERED else {}
-        keys = [cells.tobytes() for cells in after.cells[choices]]
+        keys = [(after.cells[choice].tobytes(), each[choice]) for choice in choices]
         new = {key: choice for key, choice in zip(keys, choices, strict=True) if key not in known}
         waiting, together = list(new.values()), max(1, _NODES_AT_ONCE // self.nodes)
         for first in range(0, len(waiting), together):
-            budgets = np.zeros(len(after))
-            budgets[waiting[first : first + together]] = (self.nodes - _MOST_CHOICES) / _CANDIDATES
+            budgets, some = np.zeros(len(after)), waiting[first : first + together]
+            budgets[some] = each[some]
             self._deepen(after, values, budgets, depth=1)
         known |= {key: values[choice] for key, choice in new.items()}
         self._searched, values[choices] = known, [known[key] for key in keys]

@@ -21,7 +21,14 @@ from kabal.agents.networks.objective import Objective
 from kabal.agents.networks.rank_graph import built_in_module
 from kabal.agents.networks.scoring import Scorer, logits_of
 from kabal.agents.networks.sharing import ALONE, Threads
-from kabal.agents.networks.weights import TRAINABLE, Shape, Trained, load_weights, save_weights
+from kabal.agents.networks.weights import (
+    TRAINABLE,
+    Shape,
+    Trained,
+    load_weights,
+    save_weights,
+    sharpness_of,
+)
 from kabal.core.files import contents, make_writable
 from kabal.games.engine.batch import Actions, decode_observations, observe_all
 from kabal.games.engine.checks import checked_observations
@@ -72,7 +79,7 @@ class AfterstatePolicy:
 
     @property
     def sharpness(self) -> float:
-        return float(np.exp(self.log_sharpness[0]))
+        return sharpness_of(self.log_sharpness)
 
     def __call__(self, cells: Observations) -> tuple[Tensor, Tensor]:
         """With gradients: the critic's own value logits, and the policy's logits."""

@@ -3,11 +3,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 import kabal
 from kabal import GAMES, Game, InputError, fair_optimum, load_agent
 from kabal.agents import search
 from kabal.agents.loading import SHIPPED
+from kabal.agents.networks.scoring import sigmoid
 from kabal.agents.search import Search
 from kabal.evaluate import evaluate
 from tests.laid_out import laid_out
@@ -35,9 +37,26 @@ def test_it_scores_no_more_afterstates_than_its_budget(game, nodes):
     while len(position.actions) < 40 and not position.over:
         scored.clear()
         position.step(agent([position.observation()], [position.mask()])[0])
-        own_choices, *deeper = scored
-        most = max(most, min(own_choices, 32) + sum(deeper))
+        most = max(most, sum(scored))
     assert nodes / 10 < most <= nodes
+
+
+@pytest.mark.parametrize("nodes", [1, 10, 40, 60, 300])
+def test_the_budget_holds_in_a_position_with_many_choices(nodes):
+    game, scored = Game("golf", 920, [0, 1, 2, 2, 7, 7, 2, 0, 0, 7, 2, 1, 6, 3, 6, 5]), []
+    assert len(kabal.afterstates("golf", [game.observation()])) > 40
+    agent = Search(game.rules, lambda cells: scored.append(len(cells)) or won_or_not(cells), nodes)
+    assert agent([game.observation()], [game.mask()])[0] in game.legal_actions()
+    assert 0 < sum(scored) <= nodes
+
+
+def test_its_values_are_the_same_to_the_last_bit_on_any_processor():
+    logits = np.array([-30, -2.5, -0.1, 0, 1e-3, 0.7, 15], np.float32)
+    assert sigmoid(logits) == pytest.approx(expit(logits.astype(float)), rel=1e-7)
+    odds = 1 + 2.5 / 2**20 + (2.5 / 2**20) ** 2 / 2  # Python's floats round alike everywhere
+    for _ in range(20):
+        odds *= odds
+    assert sigmoid(-logits)[1] == odds / (1 + odds)
 
 
 def test_it_wins_more_than_the_network_alone():

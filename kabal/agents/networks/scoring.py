@@ -28,7 +28,12 @@ def logits_of(xp: ModuleType, heads: Any, known: Any, sharpness: float) -> tuple
 
 
 def sigmoid(logits: Floats) -> np.ndarray:
-    return (1 + np.tanh(logits.astype(float) / 2)) / 2
+    """By squaring, since the last bit of NumPy's `exp` and `tanh` depends on the processor."""
+    small = logits.astype(float).clip(-40, 40) / 2**20
+    odds = 1 + small + small * small / 2
+    for _ in range(20):
+        odds *= odds
+    return odds / (1 + odds)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -81,10 +82,15 @@ class Trained:
 
     @property
     def sharpness(self) -> float:
-        return float(np.exp(self.log_sharpness[0]))
+        return sharpness_of(self.log_sharpness)
 
     def tensors(self) -> Weights:
         return {SHARPNESS: self.log_sharpness} | {NETWORK + n: w for n, w in self.weights.items()}
+
+
+def sharpness_of(log_sharpness: NDArray[np.float32]) -> float:
+    """Rounded from double precision, so that every processor gives the same."""
+    return float(np.float32(math.exp(log_sharpness[0])))
 
 
 def save_weights(folder: Path, trained: Trained, training: dict[str, Any]) -> None:
