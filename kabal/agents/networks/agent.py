@@ -79,9 +79,7 @@ class TrainedAgent(AfterstateAgent):
         shape = self.trained.network
         if not isinstance(shape, Shape) or shape.architecture not in TRAINABLE:
             name = shape.architecture if isinstance(shape, Shape) else shape
-            raise InputError(
-                f"to_torch is for {', '.join(TRAINABLE)}, and these are of {name}"
-            )
+            raise InputError(f"to_torch is for {', '.join(TRAINABLE)}, and these are of {name}")
         import torch
 
         from kabal.agents.networks.rank_graph import built_in_module

@@ -4,15 +4,25 @@ This twin needs no torch, and works only on the cards that are left.
 """
 
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kabal.agents.afterstates.features import RELATIONS, feature_shape, network_inputs
-from kabal.agents.networks.dense import Floats, add_scaled, dense, padded
-from kabal.core.jit import compiled, kernel
-from kabal.core.vectors import add_product, load, store, zeros
+from kabal.agents.networks.dense import (
+    AT_ONCE,
+    Floats,
+    add,
+    add_rows,
+    applied,
+    apply,
+    dense,
+    padded,
+)
+from kabal.core.jit import kernel
+from kabal.core.vectors import CELLS, add_product, load, store, zeros
+from kabal.core.vectors import add as vector_sum
 from kabal.games.cards import KING
 from kabal.games.engine.observation import UNSEEN, Observations
 from kabal.games.layouts import Family
@@ -23,7 +33,6 @@ CARDS, RAW_CARDS = "card-graph", "raw-card-graph"
 _EDGES, _MESSAGE, _SUMMARY, _WHOLE = 4, 16, 32, 28
 _LEVELS = (0, 1, 2, 3, 5, 9)
 _FLAGS, _PLACES = 2 * len(_LEVELS), 2 * len(_LEVELS) + 3  # in a card's inputs, after the meetings
-_AT_ONCE = 32  # afterstates, so that their features stay in the cache
 _ROUND = (
     *("up", "ranks.send", "ranks.own", "ranks.receive"),
     *("down", "cards.send", "cards.own", "cards.receive"),
@@ -75,25 +84,42 @@ class CompiledCards:
 
     def __call__(self, rules: Rules, cells: Observations) -> Floats:
         """The two heads' outputs for afterstates that are known to be sound: shape (n, 2)."""
-        graph, units = _graph(rules), np.empty((len(cells), len(self._last[0]) - 1), np.float32)
-        for first in range(0, len(cells), _AT_ONCE):
-            some, pooled = cells[first:][:_AT_ONCE], units[first:][:_AT_ONCE]
+        graph, units = _graph(rules), np.zeros((len(cells), len(self._last[0]) - 1), np.float32)
+        scratch, width = self._scratch(graph), len(self._first[2]) - 1
+        for first in range(0, len(cells), AT_ONCE):
+            some, pooled = np.ascontiguousarray(cells[first:][:AT_ONCE]), units[first:][:AT_ONCE]
             if self._features:
-                ranks, table, _, relations = network_inputs(rules, some)
+                ranks, pooled[:, 2 * width + _WHOLE :], _, relations = network_inputs(rules, some)
             else:
-                relations = np.repeat(graph[1][None], len(some), 0)
-                ranks, table = relations[:, :, 0, :0], relations[:, 0, 0, :0]
-            inputs = (np.ascontiguousarray(each) for each in (some, ranks, table, relations))
-            _pool(*graph, *inputs, *self._first, *self._rounds, pooled)
-        for layer in self._last:
-            given, units = units, np.empty((len(cells), layer.shape[1]), np.float32)
-            dense(given, layer[:-1], layer[-1:], units, layer is not self._last[-1])
-        return units[:, :2]
+                ranks = np.empty((len(some), len(graph.kin), 0), np.float32)
+                relations = np.repeat(graph.kin[None], len(some), 0)
+            edges = relations.reshape(len(some), -1, len(graph.kin))
+            _pool(*graph, some, ranks, edges, *self._first, *self._rounds, *scratch, pooled)
+        return applied(self._last, units)[:, :2]
+
+    def _scratch(self, graph: "_Graph") -> list[NDArray]:
+        """`_pool`'s arrays, from `nodes` on. Compiled code that allocates is slow to compile."""
+        most, rows, (rank, card, _) = len(graph.edges), len(graph.kin), self._first
+        room, relations = rank.shape[1], self._rounds[3].shape[1] // _MESSAGE
+        lists = [np.empty((2, size), np.int64) for size in (most, most * (most + _EDGES))]
+        shapes = [(most * most,), (rows, len(rank) - 1), (most, len(card) - 1), (3, rows, room)]
+        shapes += [(2, most, room), (most + rows, _MESSAGE), (most, _EDGES * _MESSAGE)]
+        messages = np.empty((rows * relations, _MESSAGE), np.float32)
+        floats = [np.empty(shape, np.float32) for shape in shapes]
+        return [*lists, *floats, messages, messages.reshape(rows, -1)]
+
+
+class _Graph(NamedTuple):
+    edges: Floats
+    """Between the cards."""
+    kin: Floats
+    """Between the ranks."""
+    sizes: Ints
+    """Of the tableau, the wastes, one waste, the stock and a draw; and 1 in the Pyramid family."""
 
 
 @cache
-def _graph(rules: Rules) -> tuple[Floats, Floats, tuple[int, ...]]:
-    """The edges between the cards and between the ranks, and the sizes that `_read` needs."""
+def _graph(rules: Rules) -> _Graph:
     layout, pyramid = rules.layout, rules.layout.family == Family.PYRAMID
     slots, piles = len(layout.slots), layout.stock_size * pyramid
     right = np.eye(slots + piles, k=-1)
@@ -108,21 +134,20 @@ def _graph(rules: Rules) -> tuple[Floats, Floats, tuple[int, ...]]:
         apart = (apart + 6) % KING - 6 if rules.kings == "wrap" else apart
         kin = [apart == step for step in range(-2, 3)]
     sizes = slots, layout.wastes * layout.waste_size, layout.waste_size or 1, layout.stock_size
-    return (
+    return _Graph(
         np.ascontiguousarray(np.stack([right, right.T, further, further.T], 1), np.float32),
         np.ascontiguousarray(np.stack(kin, 1), np.float32),
-        (*sizes, rules.draw or layout.wastes or 1, int(pyramid)),
+        np.array([*sizes, rules.draw or layout.wastes or 1, pyramid], np.int64),
     )
 
 
-@compiled
+@kernel
 def _pool(
     edges: Floats,
     kin: Floats,
-    sizes: tuple[int, ...],
+    sizes: Ints,
     cells: Observations,
     features: Floats,
-    table: Floats,
     relations: Floats,
     rank: Floats,
     card: Floats,
@@ -135,71 +160,59 @@ def _pool(
     card_send: Floats,
     card_own: Floats,
     card_receive: Floats,
+    nodes: Ints,
+    ends: Ints,
+    weights: Floats,
+    rank_inputs: Floats,
+    card_inputs: Floats,
+    by_rank: Floats,
+    by_card: Floats,
+    sent: Floats,
+    from_cards: Floats,
+    along_relations: Floats,
+    from_ranks: Floats,
     pooled: Floats,
 ) -> None:
     """All but the head: fill in `pooled` with the sums over the nodes, and the table's inputs."""
-    most, rows, width, room = len(edges), len(kin), len(first_down) - 1, rank.shape[1]
-    nodes, ends = (
-        np.empty((2, most), np.int64),
-        np.empty((2, most * most + _EDGES * most), np.int64),
-    )
-    weights = np.empty((1, most * most), np.float32)
-    rank_inputs = np.empty((rows, len(rank) - 1), np.float32)
-    card_inputs = np.empty((most, len(card) - 1), np.float32)
-    ranks, told = np.empty((rows, room), np.float32), np.empty((rows, room), np.float32)
-    all_cards, all_heard = np.empty((most, room), np.float32), np.empty((most, room), np.float32)
-    sent = np.empty((max(most, rows), _MESSAGE), np.float32)
-    from_ranks = np.empty((rows * relations.shape[2], _MESSAGE), np.float32)
-    from_cards = np.empty((most, _EDGES * _MESSAGE), np.float32)
-    gathered, nothing = np.empty((rows, room), np.float32), card_send[0, -1:]
+    rows, width, nothing = len(kin), len(first_down) - 1, card_send[0][-1:]
+    ranks, told, gathered = by_rank[0], by_rank[1], by_rank[2]
     for at in range(len(cells)):
-        _clear(pooled[at : at + 1])
-        whole = pooled[at, 2 * width :]
         count = _read_cards(sizes, cells[at], nodes, card_inputs, _EDGES * kin.shape[1])
-        _link(edges, kin, nodes, count, ends, weights[0], card_inputs)
-        _read_ranks(sizes, kin, cells[at], nodes[1, :count], whole, rank_inputs)
-        add_scaled(whole[_WHOLE : _WHOLE + table.shape[1]], table[at], 1.0)
-        for row in range(rows):
-            last = rank_inputs[row, rank_inputs.shape[1] - features.shape[2] :]
-            add_scaled(last, features[at, row], 1.0)
-        cards, heard, of = all_cards[:count], all_heard[:count], nodes[1, :count]
-
-        dense(rank_inputs, rank[:-1], rank[-1:], ranks, True)
-        dense(ranks, first_down[:-1], first_down[-1:], told, False)
-        _hand_down(told, of, card[-1], cards)
+        cards, heard, of = by_card[0][:count], by_card[1][:count], nodes[1][:count]
+        _link(edges, kin, nodes, count, ends, weights, card_inputs)
+        _read_ranks(sizes, kin, cells[at], of, features[at], pooled[at][2 * width :], rank_inputs)
+        apply(rank, rank_inputs, ranks, True)
+        apply(first_down, ranks, told, False)
+        _hand_down(told, of, card, cards)
         dense(card_inputs, card[:-1], cards, cards, True)
         for n in range(len(up)):
             _gather(cards, of, gathered)
-            dense(gathered, up[n, :-1], up[n, -1:], told, False)
-            add_scaled(ranks.reshape(-1), told.reshape(-1), 1.0)
-            dense(ranks, rank_send[n, :-1], nothing, sent[:rows], False)
-            dense(relations[at].reshape(-1, rows), sent[:rows], nothing, from_ranks, False)
-            dense(ranks, rank_own[n, :-1], rank_own[n, -1:], told, False)
-            dense(from_ranks.reshape(rows, -1), rank_receive[n, :-1], told, told, True)
-            add_scaled(ranks.reshape(-1), told.reshape(-1), 1.0)
+            apply(up[n], gathered, told, False)
+            add(ranks, told)
+            apply(rank_send[n], ranks, sent[:rows], False)
+            dense(relations[at], sent[:rows], nothing, along_relations, False)
+            apply(rank_own[n], ranks, told, False)
+            dense(from_ranks, rank_receive[n][:-1], told, told, True)
+            add(ranks, told)
 
-            dense(ranks, down[n, :-1], down[n, -1:], told, False)
-            _hand_down(told, of, card_own[n, -1], heard)
-            dense(cards, card_send[n, :-1], nothing, sent[:count], False)
-            _pass_on(sent, ends, weights[0], _EDGES * count, from_cards)
-            dense(cards, card_own[n, :-1], heard, heard, False)
-            dense(from_cards, card_receive[n, :-1], heard, heard, True)
-            add_scaled(cards.reshape(-1), heard.reshape(-1), 1.0)
-        for row in range(rows):
-            add_scaled(pooled[at, :width], ranks[row], 0.15)
-        for row in range(count):
-            add_scaled(pooled[at, width : 2 * width], cards[row], 0.08)
+            apply(down[n], ranks, told, False)
+            _hand_down(told, of, card_own[n], heard)
+            apply(card_send[n], cards, sent[:count], False)
+            _pass_on(sent, ends, weights, _EDGES * count, from_cards)
+            dense(cards, card_own[n][:-1], heard, heard, False)
+            dense(from_cards, card_receive[n][:-1], heard, heard, True)
+            add(cards, heard)
+        add_rows(pooled[at][:width], ranks, 0.15)
+        add_rows(pooled[at][width : 2 * width], cards, 0.08)
 
 
 @kernel
-def _read_cards(
-    sizes: tuple[int, ...], cells: Observations, nodes: Ints, inputs: Floats, after: int
-) -> int:
+def _read_cards(sizes: Ints, cells: Observations, nodes: Ints, inputs: Floats, after: int) -> int:
     """List the cards as (node, rank), with their inputs less those of `_link`, and count them."""
-    slots, wasted, waste_size, room, draw, pyramid = sizes
+    slots, wasted, waste_size, room, draw = sizes[0], sizes[1], sizes[2], sizes[3], sizes[4]
     count = in_piles = 0
     _clear(inputs)
-    for index in range(slots + (wasted + room) * pyramid):
+    for index in range(slots + (wasted + room) * sizes[5]):
         in_waste = slots <= index < slots + wasted
         place = 2 * slots + wasted - 1 - index if in_waste else index
         if cells[place] == 0 or (index >= slots and in_piles == room):
@@ -252,15 +265,16 @@ def _link(
 
 @kernel
 def _read_ranks(
-    sizes: tuple[int, ...],
+    sizes: Ints,
     kin: Floats,
     cells: Observations,
     of: Ints,
+    features: Floats,
     whole: Floats,
     inputs: Floats,
 ) -> None:
     """The table's inputs into `whole`, and the ranks'. `of` has the rank of each card."""
-    slots, wasted, _, room, draw, pyramid = sizes
+    slots, wasted, room, draw, pyramid = sizes[0], sizes[1], sizes[3], sizes[4], sizes[5]
     rows, kinds, counts = len(kin), kin.shape[1], slots + wasted + room
     top, left, unseen = cells[slots] * (wasted > 0), 0, 0
     for depth in range(room):
@@ -293,6 +307,8 @@ def _read_ranks(
         inputs[other, 3 * kinds + 4 + other] = 1
         for index in range(_WHOLE):
             inputs[other, 3 * kinds + 4 + rows + index] = whole[index]
+        for index in range(features.shape[1]):
+            inputs[other, 3 * kinds + 4 + rows + _WHOLE + index] = features[other, index]
 
 
 @kernel
@@ -304,19 +320,26 @@ def _clear(array: Floats) -> None:
 
 @kernel
 def _gather(cards: Floats, of: Ints, sums: Floats) -> None:
-    _clear(sums)
+    """Sum the cards of each rank."""
+    vectors = sums.shape[1] // CELLS
+    for at in range(len(sums) * vectors):
+        store(sums, at, zeros())
     for card in range(len(cards)):
-        if of[card] <= len(sums):
-            add_scaled(sums[of[card] - 1], cards[card], 1.0)
+        for column in range(vectors * (of[card] <= len(sums))):
+            at = (of[card] - 1) * vectors + column
+            store(sums, at, vector_sum(load(sums, at), load(cards, card * vectors + column)))
 
 
 @kernel
-def _hand_down(told: Floats, of: Ints, bias: Floats, cards: Floats) -> None:
-    _clear(cards)
+def _hand_down(told: Floats, of: Ints, layer: Floats, cards: Floats) -> None:
+    """Give each card the layer's bias, and what its rank tells it."""
+    vectors = cards.shape[1] // CELLS
     for card in range(len(cards)):
-        add_scaled(cards[card], bias, 1.0)
-        if of[card] <= len(told):
-            add_scaled(cards[card], told[of[card] - 1], 1.0)
+        for column in range(vectors):
+            total = load(layer, (len(layer) - 1) * vectors + column)
+            if of[card] <= len(told):
+                total = vector_sum(total, load(told, (of[card] - 1) * vectors + column))
+            store(cards, card * vectors + column, total)
 
 
 @kernel

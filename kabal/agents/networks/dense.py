@@ -1,12 +1,17 @@
 """Dense layers in compiled code. They give the same bits whatever the batch, unlike a BLAS."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
-from kabal.core.jit import compiled, kernel
+from kabal.core.jit import kernel
 from kabal.core.vectors import CELLS, Vector, add_product, larger, load, store, zeros
+from kabal.core.vectors import add as vector_sum
 
 Floats = NDArray[np.float32]
+AT_ONCE = 64
+"""Afterstates whose features are made together: few enough that they stay in the cache."""
 _TILE = 2 * CELLS  # outputs that are summed together
 
 
@@ -15,17 +20,30 @@ def padded(layer: NDArray) -> Floats:
     return np.ascontiguousarray(np.pad(layer, [(0, 0), (0, -layer.shape[1] % _TILE)]), np.float32)
 
 
-@compiled
-def applied(inputs: Floats, layer: Floats, relu: bool) -> Floats:
-    outputs = np.empty((len(inputs), layer.shape[1]), np.float32)
+def applied(layers: Sequence[Floats], units: Floats) -> Floats:
+    """Layers one after another, with a ReLU between each two."""
+    for layer in layers:
+        given, units = units, np.empty((len(units), layer.shape[1]), np.float32)
+        apply(layer, given, units, layer is not layers[-1])
+    return units
+
+
+@kernel
+def apply(layer: Floats, inputs: Floats, outputs: Floats, relu: bool) -> None:
     dense(inputs, layer[:-1], layer[-1:], outputs, relu)
-    return outputs
 
 
-@kernel(forceinline=True)
-def add_scaled(total: Floats, more: Floats, scale: float) -> None:
-    for index in range(len(total)):
-        total[index] += np.float32(scale) * more[index]
+@kernel
+def add(total: Floats, more: Floats) -> None:
+    for at in range(total.size // CELLS):
+        store(total, at, vector_sum(load(total, at), load(more, at)))
+
+
+@kernel
+def add_rows(total: Floats, rows: Floats, scale: float) -> None:
+    for row in range(len(rows)):
+        for index in range(len(total)):
+            total[index] += np.float32(scale) * rows[row, index]
 
 
 @kernel

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kabal.agents.afterstates.features import RELATIONS, Encoder, encode, feature_shape
-from kabal.agents.networks.dense import add_scaled, applied, dense, padded
-from kabal.core.jit import compiled
+from kabal.agents.afterstates.features import RELATIONS, feature_shape, network_inputs
+from kabal.agents.networks.dense import AT_ONCE, add, add_rows, applied, apply, dense, padded
+from kabal.core.jit import kernel
 from kabal.games.engine.observation import Observations
 from kabal.games.rules import Rules
 
@@ -29,7 +29,7 @@ GRAPH = "rank-graph"
 SUM_SCALE = 0.15
 """Brings a sum over the ranks back to about the size of one."""
 SUMMARY, _MESSAGE = 32, 16
-_BLOCK = 4  # positions at a time, so that their features and units stay in the fastest cache
+_BLOCK = 4  # positions at a time, so that their units stay in the fastest cache
 
 
 def graph_layers(rank_features: int, table_features: int, width: int, depth: int) -> Layers:
@@ -66,59 +66,55 @@ class CompiledGraph:
             for name in ("send", "receive", "own")
         )
         own[:, -1] += receive[:, -1]  # the two are added, so one bias does for both
-        last = layer("table"), layer("summary"), layer("critic", "actor")
-        self._layers = layer("rank"), send, receive, own, *last
+        self._layers = layer("rank"), send, receive, own
+        self._last = layer("table"), layer("summary"), layer("critic", "actor")
 
     def __call__(self, rules: Rules, cells: Observations) -> Floats:
         """The two heads' outputs for afterstates that are known to be sound: shape (n, 2)."""
-        shape = feature_shape(rules.layout.family)
-        return _forward(*Encoder.of(rules), cells, *shape, *self._layers)[:, :2]
+        pooled = np.zeros((len(cells), len(self._last[0]) - 1), np.float32)
+        rows, room = feature_shape(rules.layout.family)[0], self._layers[0].shape[1]
+        units = np.empty((2, _BLOCK * rows, room), np.float32)
+        sent = np.empty((_BLOCK * rows, _MESSAGE), np.float32)
+        messages = np.empty((_BLOCK, rows * RELATIONS, _MESSAGE), np.float32)
+        scratch = *units, sent, messages, messages.reshape(len(sent), -1), np.zeros_like(sent[:1])
+        for first in range(0, len(cells), AT_ONCE):
+            ranks, table, _, relations = network_inputs(rules, cells[first:][:AT_ONCE])
+            sums = pooled[first:][:AT_ONCE]
+            sums[:, -table.shape[1] :], edges = table, relations.reshape(len(sums), -1, rows)
+            _pool(ranks.reshape(-1, ranks.shape[2]), edges, *self._layers, *scratch, sums)
+        return applied(self._last, pooled)[:, :2]
 
 
-@compiled
-def _forward(
-    packed: NDArray,
-    cones: NDArray,
-    position: NDArray,
-    scratch: NDArray,
-    cells: Observations,
-    rows: int,
-    rank_features: int,
-    table_features: int,
+@kernel
+def _pool(
+    ranks: Floats,
+    edges: Floats,
     rank: Floats,
     send: Floats,
     receive: Floats,
     own: Floats,
-    whole: Floats,
-    summary: Floats,
-    heads: Floats,
-) -> Floats:
-    count, width = len(cells), own.shape[1] - 1
-    ranks = np.empty((_BLOCK, rows, rank_features), np.float32)
-    table = np.empty((_BLOCK, table_features), np.float32)
-    relations = np.empty((_BLOCK, rows, RELATIONS, rows), np.float32)
-    flat_ranks, edges = ranks.reshape(-1, rank_features), relations.reshape(_BLOCK, -1, rows)
-    all_units = np.empty((_BLOCK * rows, rank.shape[1]), np.float32)
-    update = np.empty_like(all_units)
-    sent = np.empty((_BLOCK * rows, _MESSAGE), np.float32)
-    messages = np.empty((_BLOCK, rows * RELATIONS, _MESSAGE), np.float32)
-    received, nothing = messages.reshape(_BLOCK * rows, -1), np.zeros((1, _MESSAGE), np.float32)
-    pooled = np.zeros((count, width + table.shape[1]), np.float32)
-    for first in range(0, count, _BLOCK):
-        block = min(_BLOCK, count - first)
-        units = all_units[: block * rows]
-        encode(packed, cones, position, scratch, cells[first:][:block], ranks, table, relations)
-        dense(flat_ranks, rank[:-1], rank[-1:], units, True)
+    all_units: Floats,
+    all_updates: Floats,
+    sent: Floats,
+    messages: Floats,
+    received: Floats,
+    nothing: Floats,
+    pooled: Floats,
+) -> None:
+    """All but the head: add the sum over the ranks to the first columns of `pooled`."""
+    rows, width = edges.shape[2], own.shape[1] - 1
+    for first in range(0, len(pooled), _BLOCK):
+        block = min(_BLOCK, len(pooled) - first)
+        units, update = all_units[: block * rows], all_updates[: block * rows]
+        apply(rank, ranks[first * rows :], units, True)
         for layer in range(len(own)):
-            dense(units, send[layer, :-1], send[layer, -1:], sent[: len(units)], False)
+            apply(send[layer], units, sent[: len(units)], False)
             for index in range(block):
                 theirs = sent[index * rows : (index + 1) * rows]
-                dense(edges[index], theirs, nothing, messages[index], False)
-            dense(units, own[layer, :-1], own[layer, -1:], update[: len(units)], False)
-            dense(received, receive[layer, :-1], update, update[: len(units)], True)
-            add_scaled(units.reshape(-1), update.reshape(-1), 1)
+                dense(edges[first + index], theirs, nothing, messages[index], False)
+            apply(own[layer], units, update, False)
+            dense(received, receive[layer][:-1], update, update, True)
+            add(units, update)
         for index in range(block):
-            for row in range(index * rows, (index + 1) * rows):
-                add_scaled(pooled[first + index, :width], units[row], SUM_SCALE)
-            add_scaled(pooled[first + index, width:], table[index], 1)
-    return applied(applied(applied(pooled, whole, True), summary, True), heads, False)
+            theirs = units[index * rows : (index + 1) * rows]
+            add_rows(pooled[first + index][:width], theirs, SUM_SCALE)
