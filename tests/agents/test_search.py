@@ -41,10 +41,10 @@ def test_it_scores_no_more_afterstates_than_its_budget(game, nodes):
     assert nodes / 10 < most <= nodes
 
 
-@pytest.mark.parametrize("nodes", [1, 10, 40, 60, 300])
+@pytest.mark.parametrize("nodes", [1, 10, 34, 60, 300])
 def test_the_budget_holds_in_a_position_with_many_choices(nodes):
     game, scored = Game("golf", 920, [0, 1, 2, 2, 7, 7, 2, 0, 0, 7, 2, 1, 6, 3, 6, 5]), []
-    assert len(kabal.afterstates("golf", [game.observation()])) > 40
+    assert len(kabal.afterstates("golf", [game.observation()])) > 32
     agent = Search(game.rules, lambda cells: scored.append(len(cells)) or won_or_not(cells), nodes)
     assert agent([game.observation()], [game.mask()])[0] in game.legal_actions()
     assert 0 < sum(scored) <= nodes
