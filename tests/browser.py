@@ -10,12 +10,15 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stab
 NO_BROWSER = "no browser found: install Chromium, or set KABAL_BROWSER to its path"
 
 
+def browser_path():
+    names = [os.environ["KABAL_BROWSER"]] if os.environ.get("KABAL_BROWSER") else BROWSERS
+    return next(filter(None, map(shutil.which, names)), None)
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Module-scoped, since asyncio cannot run beside Playwright."""
-    names = [os.environ["KABAL_BROWSER"]] if os.environ.get("KABAL_BROWSER") else BROWSERS
-    program = next(filter(None, map(shutil.which, names)), None)
-    if program is None:
+    if (program := browser_path()) is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_BROWSER)
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking"]

@@ -28,8 +28,8 @@ class Record:
     """The time that a person took."""
     undos: int = 0
     """How many moves a person took back. They are not among the game's actions."""
-    action_values: list[dict[int, float]] | None = None
-    """Before each move and after the last: each legal action's exact win probability."""
+    action_values: list[dict[int, float | None]] | None = None
+    """Before each move and after the last: each legal action's exact win probability, if known."""
     reshuffle: int | None = None
     """Which of an evaluation's reshuffles of `deal` the cards are, from 0."""
 
@@ -106,15 +106,15 @@ def _replayed(content: dict[str, Any]) -> Record:
     return Record(game, player, deal, seconds, undos or 0, values, reshuffle)
 
 
-def _action_values(game: Game, content: dict[str, Any]) -> list[dict[int, float]] | None:
+def _action_values(game: Game, content: dict[str, Any]) -> list[dict[int, float | None]] | None:
     if (saved := content.get("action_values")) is None:
         return None
     legal = [set(map(str, position.legal_actions())) for position in game.history()]
     with suppress(TypeError, AttributeError):
-        in_range = all(0 <= value <= 1 for values in saved for value in values.values())
+        in_range = all(v is None or 0 <= v <= 1 for values in saved for v in values.values())
         if in_range and list(map(set, saved)) == legal:
-            return [{int(a): float(value) for a, value in values.items()} for values in saved]
-    raise InputError('"action_values" must give each legal action of each position a probability')
+            return [{int(action): value for action, value in values.items()} for values in saved]
+    raise InputError('"action_values" must give each legal action a probability, or null')
 
 
 def _count(content: dict[str, Any], key: str) -> int | None:

@@ -1,6 +1,7 @@
 """Advice for a person in the middle of a real game."""
 
 from collections import Counter
+from math import isnan
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from kabal.games.engine.views import MEMORY
 from kabal.games.game import Game
 from kabal.games.rules import Rules
 from kabal.play.possibilities import Possible, possible_games
+from kabal.regrets.values import Judge, hides_cards
 from kabal.replay.frames import explanations
 from kabal.replay.sources import Players
 from kabal.solvers.fair.optimum import Oracle, has_fair_optimum
@@ -54,12 +56,16 @@ def advice(
         notes.append(
             "This is taken to be the first pass. If it is not, add a line such as `Pass: 2`."
         )
-    odds = None
+    odds, judge = None, Judge(budget, Oracle(memory))
     if has_fair_optimum(rules):
         try:
-            odds = _odds(possible.games, Oracle(memory))
+            odds = _odds(game, _guessed_values(possible.games, judge))
         except InputError as error:  # the agents' advice is still worth having
             notes.append(f"There are no exact odds: {error}.")
+    elif possible.all_known and not hides_cards(game.position).any():
+        odds = _odds(game, [judge.values([game])[0].moves])
+        if any(move["win_probability"] is None for move in odds["moves"]):
+            notes.append("A move has no odds where the solver ran out of budget (--nodes).")
     agents = {
         name: _solver(possible, budget)
         if agent is None
@@ -80,7 +86,16 @@ def _move(game: Game, action: int | None, by_guess: list[float]) -> Report:
     }
 
 
-def _odds(games: list[Game], oracle: Oracle) -> Report:
+def _odds(game: Game, sample: list[dict[int, float]]) -> Report:
+    """The best move first. A move that is undecided comes before those that surely lose."""
+    by_action = {a: [values[a] for values in sample if not isnan(values[a])] for a in sample[0]}
+    order = sorted(by_action, key=lambda action: -np.mean(by_action[action] or 0.5))
+    moves = [_move(game, action, by_action[action]) for action in order]
+    best = {key: moves[0][key] for key in ("win_probability", "interval")}
+    return best | {"guesses": len(sample), "moves": moves}
+
+
+def _guessed_values(games: list[Game], judge: Judge) -> list[dict[int, float]]:
     """From as many guesses as there is time for. Counting work, not seconds, makes it repeat."""
     tableaux = lane_strides(games[0].rules, int(games[0].position["present"][0]))[1]
     stocks = [tuple(game.position["unseen"][0].tolist()) for game in games]
@@ -91,12 +106,9 @@ def _odds(games: list[Game], oracle: Oracle) -> Report:
         if stock not in searched:
             if len(searched) >= searches:
                 break
-            searched[stock] = oracle.odds([game])[0].moves
+            searched[stock] = judge.values([game])[0].moves
         sample.append(searched[stock])
-    moves = [_move(games[0], action, [odds[action] for odds in sample]) for action in sample[0]]
-    moves.sort(key=lambda move: -move["win_probability"])
-    best = {key: moves[0][key] for key in ("win_probability", "interval")}
-    return best | {"guesses": len(sample), "moves": moves}
+    return sample
 
 
 def _agent(name: str, agent: Agent, games: list[Game], seed: int) -> Report:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kabal.agents.custom import NetworkSpec
+from kabal.agents.custom import Networks
 from kabal.agents.loading import AgentSpec
 from kabal.core.errors import InputError, unknown, whole_number
 from kabal.deals.sets import DealSpec, NumberedDeals, deal_set
@@ -40,7 +40,7 @@ def games_to_watch(
     repeat: int = 0,
     seed: int = 0,
     nodes: int = BUDGET.nodes,
-    network: NetworkSpec | None = None,
+    network: Networks | None = None,
     view: str = MEMORY,
 ) -> Showings:
     """For each deal in turn, what `save_replay` and `show_replay` take.
@@ -88,8 +88,7 @@ def _played(rules: Rules, agents: Named, deals: DealSpec | None, options: PlayOp
 def _recorded(path: Path, agents: Named, options: PlayOptions) -> Showings:
     """The record, with any agents playing the same deal beside it."""
     record = read_record(path)
-    players = sources.players_for(agents, record.game.rules, options)
-    yield [Replay(record), *(sources.played(*each, record, options) for each in players.items())]
+    yield sources.beside(record, sources.players_for(agents, record.game.rules, options), options)
 
 
 def _evaluated(
@@ -97,7 +96,7 @@ def _evaluated(
     agents: Named,
     deals: DealSpec | None,
     repeat: int,
-    network: NetworkSpec | None,
+    network: Networks | None,
     first: str | None,
 ) -> Showings:
     """Unless told which: the first agent, on the first deal or on the first that ends so."""

@@ -14,10 +14,12 @@ from kabal.games.dealing import numbered_deal
 from kabal.games.engine.views import MEMORY, in_view
 from kabal.games.game import Game
 from kabal.games.record import Record
+from kabal.regrets.values import Judge
 from kabal.render.scene import Scene, game_label, move_label, pass_of, scene_of
 from kabal.replay.hindsight import BUDGET, Hindsight, hindsight_of
-from kabal.replay.odds import Account, account_of, odds_along
-from kabal.solvers.fair.optimum import DEFAULT_MEMORY, Odds, Progress, odds_of
+from kabal.replay.odds import Account, Odds, account_of, chance_of, odds_along
+from kabal.replay.remarks import Remark, Verdict
+from kabal.solvers.fair.optimum import DEFAULT_MEMORY, Oracle, Progress
 from kabal.solvers.solution import Budget
 
 
@@ -55,9 +57,11 @@ class Replay:
     record: Record
     agent: Agent | None = None
     budget: Budget = BUDGET
-    """For each of hindsight's searches."""
+    """For each of the solver's searches."""
     view: str = MEMORY
     """What the agent was shown."""
+    aside: str = ""
+    """What tells it from a game beside it whose player has the same name."""
 
     @property
     def heading(self) -> str:
@@ -73,7 +77,10 @@ class Replay:
     @property
     def label(self) -> str:
         player = self.record.player
-        return f"{player} (ceiling: sees every card)" if player == SOLVER else player
+        notes = ", ".join(
+            filter(None, ["ceiling: sees every card" * (player == SOLVER), self.aside])
+        )
+        return f"{player} ({notes})" if notes else player
 
     @property
     def outcome(self) -> str:
@@ -86,43 +93,53 @@ class Replay:
         return f"{ending} after {moves}{undone}, {game.cards_left} left"
 
     @cached_property
-    def odds(self) -> list[Odds] | None:
-        """Before each move and after the last, if the record has them."""
-        values = self.record.action_values
-        if values is None:
-            return None
-        return list(map(odds_of, self.record.game.history(), values))
-
-    @cached_property
     def frames(self) -> list[Frame]:
         """One before each move, and one after the last."""
-        return _frames(self.record, self.agent, self.odds, self.view)
+        return _frames(self.record, self.agent, self.view)
 
     @cached_property
     def hindsight(self) -> Hindsight | None:
         noun = "deal" if self.record.reshuffle is None else "reshuffle"
-        return hindsight_of(self.record.game, self.budget, noun)
+        return hindsight_of(self.record.game, self.budget, self.record.action_values, noun)
 
     @cached_property
     def winning_frames(self) -> list[Frame]:
         """The solver's win, from the position where it parts from the game as played."""
         if not self.hindsight or not self.hindsight.win:
             return []
-        return _frames(Record(self.hindsight.win), None, None)[self.hindsight.parted :]
+        return _frames(Record(self.hindsight.win), None)[self.hindsight.parted :]
 
     @cached_property
     def account(self) -> Account | None:
         """Mistakes against luck, where the odds are known."""
-        return account_of(self.odds, self.record.game) if self.odds else None
+        along = self.record.action_values
+        return account_of(self.record.game, along) if along else None
+
+    @cached_property
+    def remarks(self) -> dict[int, Remark]:
+        """By the number of moves made. What the next move does comes before the last one's luck."""
+        listed = self.account.remarks if self.account else []
+        turn = [self.hindsight.turn] if self.hindsight and self.hindsight.turn else []
+        return {remark.at: remark for remark in [*listed, *turn]}
+
+    @property
+    def mistakes(self) -> list[Remark]:
+        """The costliest first."""
+        found = (each for each in self.remarks.values() if each.verdict == Verdict.MISTAKE)
+        return sorted(found, key=lambda each: -(each.cost or 0))
 
 
 def with_odds(
     replays: list[Replay], memory: int = DEFAULT_MEMORY, progress: Progress | None = None
 ) -> list[Replay]:
-    """Games of one deal, with the exact win probability of every move. It takes one search."""
-    along = odds_along([replay.record.game for replay in replays], memory, progress)
+    """Games of one deal, with the exact win probability of every move that has one.
+
+    `memory` is for Golf's one search, and `progress` is told the share done.
+    """
+    judge = Judge(replays[0].budget, Oracle(memory))
+    along = odds_along([replay.record.game for replay in replays], judge, progress)
     return [
-        replace(replay, record=replace(replay.record, action_values=[o.moves for o in odds]))
+        replace(replay, record=replace(replay.record, action_values=odds))
         for replay, odds in zip(replays, along, strict=True)
     ]
 
@@ -143,7 +160,7 @@ def frame_of(
             cards=tuple(game.cards_of(action)),
             chosen=action == chosen,
             probability=probabilities[action] if probabilities else None,
-            odds=odds.moves[action] if odds else None,
+            odds=odds[action] if odds else None,
         )
         for action in game.legal_actions()
     )
@@ -154,19 +171,17 @@ def frame_of(
         passes=pass_of(game),
         choices=choices,
         estimate=estimate,
-        odds=odds.win_probability if odds else None,
+        odds=None if odds is None else chance_of(game, odds),
     )
 
 
-def _frames(
-    record: Record, agent: Agent | None, along: Sequence[Odds] | None, view: str = MEMORY
-) -> list[Frame]:
+def _frames(record: Record, agent: Agent | None, view: str = MEMORY) -> list[Frame]:
     positions = record.game.history()
     said = explanations(record.player, agent, positions, view)
     return [
         frame_of(game, record.seconds, chosen=a, probabilities=p, estimate=estimate, odds=odds)
         for game, a, p, estimate, odds in zip_longest(
-            positions, record.game.actions, *said, along or ()
+            positions, record.game.actions, *said, record.action_values or ()
         )
     ]
 

@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kabal.agents.calling import Agent, AgentError, play_game
-from kabal.agents.custom import NetworkSpec
-from kabal.agents.loading import SOLVER, AgentSpec, agent_for
+from kabal.agents.custom import Networks
+from kabal.agents.loading import SOLVER, AgentSpec, Kind, agent_for, source_of
+from kabal.agents.trained_runs import networks_for
 from kabal.core.errors import InputError
 from kabal.deals.sets import DealSet
 from kabal.evaluate.players.player import Agents, named_agents
@@ -28,7 +29,7 @@ class PlayOptions:
     """How agents are loaded and called, as in an evaluation."""
 
     seed: int = 0
-    network: NetworkSpec | None = None
+    network: Networks | None = None
     view: str = MEMORY
     reshuffled: bool = False
     """Whether each repeat of a deal has its hidden cards shuffled anew."""
@@ -43,7 +44,9 @@ class PlayOptions:
 
 
 def players_for(agents: Agents, rules: Rules, options: PlayOptions) -> Players:
-    return {name: options.load(agent, rules) for name, agent in named_agents(agents).items()}
+    named = named_agents(agents)
+    options = replace(options, network=networks_for(named.values(), options.network))
+    return {name: options.load(agent, rules) for name, agent in named.items()}
 
 
 def openings(rules: Rules, deals: DealSet) -> Iterator[Record]:
@@ -69,23 +72,31 @@ def played(name: str, agent: Agent | None, like: Record, options: PlayOptions) -
     return Replay(record, agent, view=options.view)
 
 
+def beside(record: Record, players: Players, options: PlayOptions) -> list[Replay]:
+    """A recorded game, and then each player's game on its deal."""
+    first = Replay(record, aside="recorded" * (record.player in players))
+    return [first, *(played(name, agent, record, options) for name, agent in players.items())]
+
+
 def evaluated(
     folder: Path, name: str, agent: AgentSpec | None, deal: int, repeat: int, options: PlayOptions
 ) -> Replay:
     """A game of a saved evaluation.
 
     `agent` is loaded to explain it, which may run its code: give only one that the user has named.
+    Without it the saved name is loaded only if that imports nothing: a built-in agent, or a run.
     """
     game = saved_game(folder, name, deal, repeat)
     record = Record(game, name, deal, reshuffle=repeat if options.reshuffled else None)
-    commentator = None if agent is None else _commentator(agent, record, options)
-    return Replay(record, commentator, view=options.view)
+    return Replay(record, _commentator(agent, record, options), view=options.view)
 
 
-def _commentator(named: AgentSpec, record: Record, options: PlayOptions) -> Agent | None:
+def _commentator(named: AgentSpec | None, record: Record, options: PlayOptions) -> Agent | None:
     """The agent, if it explains itself and still plays this game move for move."""
     try:
-        agent = options.load(named, record.game.rules)
+        if named is None and source_of(record.player).kind == Kind.IMPORTED:
+            return None
+        agent = options.load(record.player if named is None else named, record.game.rules)
         if agent is None or not hasattr(agent, "explain"):
             return None
         again = options.play(agent, record.game.after(0), record.deal or 0, record.reshuffle or 0)

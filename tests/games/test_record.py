@@ -45,6 +45,8 @@ def test_action_values_must_be_probabilities(path):
     positions = read_record(path).game.history()
     edit(path, action_values=[dict.fromkeys(game.legal_actions(), 1) for game in positions])
     assert read_record(path).action_values[0] == {0: 1, 2: 1}
+    edit(path, action_values=[dict.fromkeys(game.legal_actions()) for game in positions])
+    assert read_record(path).action_values[0] == {0: None, 2: None}
     edit(path, action_values=[dict.fromkeys(game.legal_actions(), 2) for game in positions])
     with pytest.raises(InputError, match="a probability"):
         read_record(path)

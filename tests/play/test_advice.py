@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from kabal import Game, fair_optimum, load_agent, solve
+from kabal import GAMES, Game, fair_optimum, load_agent, solve
 from kabal.agents.calling import play_game
 from kabal.deals.files.boards import columns_of, rows_as_seen
 from kabal.deals.files.positions import read_position
@@ -15,6 +15,7 @@ from kabal.games.setting_up import piles_of
 from kabal.play.advice import advice
 from kabal.play.possibilities import possible_games
 from kabal.solvers.solution import Budget
+from tests.replay.games import replay_of
 from tests.spread import every_game
 
 
@@ -88,6 +89,20 @@ def test_with_every_card_known_the_odds_are_exact_and_the_solver_gives_its_line(
     for move in solver["moves"]:
         game.step(next(action for action in game.legal_actions() if game.describe(action) == move))
     assert game.won
+
+
+@pytest.mark.parametrize(("moves", "odds"), [(27, {"turn over": 1, "pair 9D 4S": 0}), (10, None)])
+def test_pyramid_has_odds_only_once_the_rules_hide_no_card(advise, moves, odds):
+    game = replay_of("greedy", GAMES["pyramid"], 4).record.game.after(moves)
+    ran = advise("pyramid", typed(game, hide=False), "--agents=greedy", "--json")
+    said = json.loads(ran.out)["odds"]
+    assert (said and {move["move"]: move["win_probability"] for move in said["moves"]}) == odds
+
+
+def test_a_move_that_the_solver_cannot_decide_has_no_odds(advise):
+    said = advise("giza", typed(Game("giza", 2)), "--agents=greedy", "--nodes=1").out
+    assert "Exact odds, with no card hidden" in said and "ran out of budget" in said
+    assert "100.0%" not in said and "nan" not in said
 
 
 def test_without_the_cards_that_have_gone_the_odds_are_said_to_be_estimates(advise, endgame):

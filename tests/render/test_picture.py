@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import gymnasium
 import numpy as np
+import pytest
 from gymnasium.wrappers import RecordVideo
-from moviepy import VideoFileClip
 
 from kabal.agents.baselines import random_agent
 from kabal.agents.calling import play_game
@@ -44,6 +44,7 @@ def test_a_card_that_can_be_played_is_marked():
 
 
 def test_gymnasium_records_a_video_of_two_moves_a_second(tmp_path):
+    moviepy = pytest.importorskip("moviepy")
     env = RecordVideo(
         gymnasium.make("kabal:kabal/Golf-v0", render_mode="rgb_array"), tmp_path / "v"
     )
@@ -52,7 +53,7 @@ def test_gymnasium_records_a_video_of_two_moves_a_second(tmp_path):
         env.step(0)
     env.close()
     [video] = (tmp_path / "v").glob("*.mp4")
-    with VideoFileClip(video) as clip:
+    with moviepy.VideoFileClip(video) as clip:
         assert (clip.fps, clip.duration) == (2, 3)
         difference = clip.get_frame(0) - render_picture(Game(rules_for("golf"), 1)).astype(int)
     assert abs(difference).mean() < 8

@@ -33,12 +33,23 @@ def test_a_callable_plays_each_deal_under_any_rules_and_explains_itself():
     assert (shown[0].record.game.rules, shown[0].frames[0].estimate) == (rules, 0.25)
 
 
-def test_a_name_in_a_saved_evaluation_is_loaded_only_if_it_is_asked_for(saved, monkeypatch):
+def test_a_saved_name_that_would_import_code_is_loaded_only_if_it_is_asked_for(
+    tmp_path, monkeypatch
+):
+    evaluate("golf", {"mine:act": "greedy"}, "1-2", out=tmp_path, jobs=1)
     loaded = []
     monkeypatch.setattr(sources, "agent_for", lambda name, *_, **__: loaded.append(name))
-    next(games_to_watch(saved[0]))
-    next(games_to_watch(saved[0], "random"))
-    assert loaded == ["random"]
+    next(games_to_watch(tmp_path))
+    assert loaded == []
+    next(games_to_watch(tmp_path, "mine:act"))
+    assert loaded == ["mine:act"]
+
+
+def test_a_saved_game_of_ppo_has_its_probabilities_unasked(tmp_path):
+    evaluate("golf", "ppo", "1-2", out=tmp_path, jobs=1)
+    (saved,), (now,) = next(games_to_watch(tmp_path)), next(games_to_watch("golf"))
+    assert saved.frames[0].estimate is not None
+    assert saved.frames == now.frames
 
 
 @pytest.mark.parametrize(

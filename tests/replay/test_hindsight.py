@@ -2,12 +2,15 @@ import pytest
 
 from kabal.games.catalogue import rules_for
 from kabal.games.game import Game
-from kabal.replay import hindsight
+from kabal.games.record import Record
+from kabal.regrets.values import Judge
+from kabal.replay import with_odds
+from kabal.replay.frames import Replay
 from kabal.replay.hindsight import hindsight_of
 from kabal.replay.views.terminal import Viewer
 from kabal.solvers.solution import Budget, Solution
 from kabal.solvers.solve import solve
-from tests.replay.games import GOLF, HOPELESS, WINNABLE, replay_of
+from tests.replay.games import GOLF, HOPELESS, WINNABLE, replay_of, small_golf
 
 
 @pytest.mark.parametrize("name", ["golf", "putt-putt", "tripeaks", "pyramid", "giza"])
@@ -16,22 +19,60 @@ def test_the_marked_move_is_the_first_after_which_there_is_no_win(name):
     found = hindsight_of(game)
     verdicts = [
         solve(Game(game.rules, game.cards, game.actions[:moves])).verdict
-        for moves in range(found.lost_at + 1)
+        for moves in range(found.turn.at + 2)
     ]
-    assert verdicts == ["win"] * found.lost_at + ["loss"]
+    assert verdicts == ["win"] * (found.turn.at + 1) + ["loss"]
     assert found.win.won
-    assert found.win.actions[: found.parted] == game.actions[: found.lost_at - 1]
+    assert found.win.actions[: found.parted] == game.actions[: found.turn.at]
 
 
-def test_it_names_the_losing_move_and_a_better_one():
-    assert replay_of("greedy").hindsight.words == (
-        "After move 2 (play 3♣) no win is left. The solver would play 5♥ instead."
+@pytest.mark.parametrize(
+    ("rules", "deal", "verdict", "words"),
+    [
+        (GOLF, 4, "unclear", "Move 2 is a mistake or bad luck: play 3♣ loses as the hidden"),
+        (rules_for("tripeaks"), 3, "unclear", "Move 27 is a mistake or bad luck"),
+        (rules_for("pyramid"), 54, "unclear", "Move 24 is a mistake or bad luck"),
+        (rules_for("pyramid"), 4, "mistake", "9♦ 4♠ throws away a sure win. Better: turn over."),
+        (rules_for("giza"), 2, "mistake", "Move 15 is a mistake: pair 3♣ 10♣ throws away a sure"),
+        (rules_for("pyramid-unlimited", draw=3), 1, "mistake", "Move 13 is a needless gamble"),
+    ],
+)
+def test_the_losing_move_is_called_a_mistake_only_where_that_is_known(rules, deal, verdict, words):
+    replay = replay_of("greedy", rules, deal)
+    turn = replay.hindsight.turn
+    assert (turn.verdict, words in turn.words) == (verdict, True)
+    assert replay.mistakes == [turn] * (verdict == "mistake")
+
+
+def test_a_move_that_loses_under_every_order_is_a_mistake_of_unknown_cost():
+    game = Game("pyramid", 3, [1, 0, 24, "pair QD AS"])
+    turn = hindsight_of(game).turn
+    assert turn.words.startswith("Move 4 is a mistake: pair Q♦ A♠ loses however the stock lies.")
+    assert (turn.verdict, turn.cost) == ("mistake", None)
+    assert {solve(game.resampled(seed)).verdict for seed in range(20)} == {"loss"}
+
+
+def test_the_best_move_is_a_gamble_that_fails_and_is_not_blamed():
+    moves = ["play 6H", "draw", "draw", "draw", "play 4H", "play 5C", "play 4C"]
+    game = small_golf(2, 3, "7C 5C 8H 4H 4C 6H 5H 6C 7H 3H", moves)
+    (replay,) = with_odds([Replay(Record(game))])
+    assert replay.remarks[0].words == (
+        "Move 1 is a gamble that fails: play 6♥ has the best odds, 50.0%."
     )
+    assert (replay.mistakes, "That was bad luck" in replay.hindsight.words) == ([], True)
+
+
+@pytest.mark.parametrize(("played", "cost"), [(0.2, "30.0"), (0.4999, "under 0.1")])
+def test_the_better_move_is_the_best_by_the_odds_and_not_the_solvers(played, cost):
+    along = [{0: 0.5, 2: 0.5}, {0: 0.5, 3: 0.1, 4: played}]
+    found = hindsight_of(Game(GOLF, WINNABLE, [2, 4]), along=along)
+    assert found.turn.words == f"Move 2 is a mistake: play 3♣ costs {cost} points. Better: draw."
+    assert found.words.endswith("The solver would play 5♥ instead.")
 
 
 def test_no_move_is_blamed_for_a_hopeless_deal():
     found = replay_of("greedy", deal=HOPELESS).hindsight
-    assert (found.lost_at, found.win) == (None, None)
+    assert (found.turn, found.win) == (None, None)
     assert "cannot be won" in found.words
 
 
@@ -41,7 +82,7 @@ def test_a_won_game_needs_no_hindsight():
 
 def test_a_game_left_while_it_could_be_won_is_finished_by_the_solver():
     found = hindsight_of(Game(GOLF, WINNABLE, [2]))
-    assert (found.lost_at, found.parted, found.win.won) == (None, 1, True)
+    assert (found.turn, found.parted, found.win.won) == (None, 1, True)
 
 
 def test_an_undecided_deal_is_not_called_hopeless():
@@ -50,13 +91,12 @@ def test_an_undecided_deal_is_not_called_hopeless():
 
 
 def test_an_undecided_position_is_not_called_a_proved_loss(monkeypatch):
-    def cannot_prove_a_loss(game, budget):
-        solution = solve(game, budget=budget)
+    def cannot_prove_a_loss(*arguments, search=Judge._solve):
+        solution = search(*arguments)
         return solution if solution.verdict == "win" else Solution("undecided", (), 0)
 
-    monkeypatch.setattr(hindsight, "solve", cannot_prove_a_loss)
-    replay = replay_of("greedy")
+    monkeypatch.setattr(Judge, "_solve", cannot_prove_a_loss)
+    replay = replay_of("greedy", rules_for("giza"), 2)
     assert "finds no win within its budget" in replay.hindsight.words
-    shown = Viewer([replay], move=1).column(replay, colour=False)
-    assert "this move may lose" in shown
-    assert "loses" not in shown
+    assert "Move 15 may lose" in Viewer([replay], move=14).column(replay, colour=False)
+    assert replay.mistakes == []

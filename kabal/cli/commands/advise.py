@@ -19,6 +19,7 @@ from kabal.evaluate.wording import percent, span
 from kabal.games.cards import card_name
 from kabal.games.game import Game
 from kabal.play.advice import Report, advice
+from kabal.regrets.values import hides_cards
 from kabal.render.scene import scene_of
 from kabal.render.text import table_text
 from kabal.replay.sources import PlayOptions, players_for
@@ -72,7 +73,9 @@ def _print_advice(game: Game, report: Report) -> None:
         print_table(rows, labels=2)
     if report["odds"]:
         kind = "Estimated" if estimated else "Exact"
-        out.print(f"\n{kind} odds, for a player who cannot see the stock", style="bold")
+        hidden = hides_cards(game.position).any()
+        knowing = "for a player who cannot see the stock" if hidden else "with no card hidden"
+        out.print(f"\n{kind} odds, {knowing}", style="bold")
         print_table([_cells(move, estimated) for move in report["odds"]["moves"]])
     for name, said in report["agents"].items():
         if "verdict" in said:

@@ -23,7 +23,6 @@ from kabal.replay.choosing import LOSS, WIN, games_to_watch, is_saved
 from kabal.replay.frames import Replay, with_odds
 from kabal.replay.hindsight import BUDGET
 from kabal.replay.views import terminal
-from kabal.solvers.fair.optimum import require_fair_optimum
 
 
 class Result(StrEnum):
@@ -50,7 +49,7 @@ def watch(
         Result | None, typer.Option(help="Only the first of the deals that ends so.")
     ] = None,
     odds: Annotated[
-        bool, typer.Option("--odds", help="Golf: add the exact win probability.")
+        bool, typer.Option("--odds", help="Add each move's exact odds, where they are known.")
     ] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save as .html, .gif or .json instead.")
@@ -62,7 +61,7 @@ def watch(
         int, typer.Option(min=0, help="Which reshuffle of a saved evaluation, from 0.")
     ] = 0,
     nodes: Annotated[
-        int, typer.Option(min=1, help="Positions that each search for the losing move may visit.")
+        int, typer.Option(min=1, help="Positions that each of the solver's searches may visit.")
     ] = BUDGET.nodes,
     memory: flags.ExactMemory = "8GB",
     network: flags.Network = None,
@@ -70,7 +69,7 @@ def watch(
     rule: flags.Rule = None,
     seed: flags.Seed = 0,
 ) -> None:
-    """Watch agents play a deal, or replay a saved game, and see where it was lost."""
+    """Watch agents play a deal, or replay a saved game, and see its mistakes and its luck."""
     names = agent_names(agents) if agents is not None else []
     odds_memory = size_in_bytes(memory)
     if out:
@@ -83,8 +82,6 @@ def watch(
     rules = None
     if source in GAMES:
         rules = chosen_rules(source, rule)
-        if odds:
-            require_fair_optimum(rules)
     elif rule and is_saved(source):
         raise InputError("--rule does not apply to a record or a saved evaluation")
     showings = games_to_watch(

@@ -3,6 +3,7 @@
 import html
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from string import Template
 from typing import NamedTuple
 
@@ -47,18 +48,13 @@ def _player(replay: Replay) -> Json:
         "outcome": replay.outcome,
         "won": game.won,
         "frames": _frames(replay.frames, game),
-        "account": account
-        and {
-            "words": account.words,
-            "mistakes": [
-                known(move=each.move, cost=each.cost, words=each.words) for each in account.mistakes
-            ],
-        },
+        "account": account and account.words,
+        "remarks": [known(**asdict(remark)) for remark in replay.remarks.values()],
+        "mistakes": [mistake.at for mistake in replay.mistakes],
         "hindsight": hindsight
         and {
             "words": hindsight.words,
-            "lostAt": hindsight.lost_at,
-            "proved": hindsight.proved,
+            "lost": hindsight.turn is not None,
             "parted": hindsight.parted,
             "frames": _frames(replay.winning_frames, game),
         },

@@ -16,9 +16,7 @@ from kabal.render.text import table_text
 from kabal.replay.frames import Choice, Frame, Replay
 from kabal.replay.views.screen import is_plain, terminal
 
-_HELP = "→ ← step · ↑ ↓ ten · g G start, end · l where lost · w winning line · q quit"
-_LOSES = "In hindsight, this is the move that loses the game."
-_MAY_LOSE = "In hindsight, this move may lose: after it the solver runs out of budget."
+_HELP = "→ ← step · ↑ ↓ ten · g G ends · m M mistakes · l last win · w its line · q quit"
 _GAP = 2  # characters between two players
 _FAR = 10**6
 _ARROWS = {"C": 1, "D": -1, "B": 10, "A": -10, "H": -_FAR, "F": _FAR, "1~": -_FAR, "4~": _FAR}
@@ -72,6 +70,10 @@ class Viewer:
         elif key == "w" and turns:
             self.following = not self.following
             self.move = self.turn = self.move if self.move in turns else self.turn or turns[0]
+        elif key in ("m", "M") and (ats := {m.at for r in self.replays for m in r.mistakes}):
+            order = sorted(ats, reverse=key == "M")
+            ahead = (at for at in order if (at > self.move if key == "m" else at < self.move))
+            self.following, self.move = False, next(ahead, order[0])
         elif key == "\t":
             self.leftmost = (self.leftmost + 1) % len(self.replays)
         self.move = max(0, min(self.last, self.move + _STEPS.get(key, 0)))
@@ -81,7 +83,8 @@ class Viewer:
         frames, hindsight = self.frames(replay), replay.hindsight
         move = min(self.move, len(frames) - 1)
         frame, name = frames[move], replay.label
-        if hindsight and frames is not replay.frames and move >= hindsight.parted:
+        on_line = hindsight and frames is not replay.frames and move >= hindsight.parted
+        if on_line:
             name += ": the solver's winning line (hindsight)"
         lines = [name, table_text(frame.scene, colour=colour), "", frame.scene.status]
         if frame.estimate is not None:
@@ -90,8 +93,8 @@ class Viewer:
             lines.append(f"exact win probability: {frame.odds:.1%}")
         if frame.choices:
             lines.append("moves: " + ", ".join(map(_choice_words, frame.choices)))
-        if hindsight and frames is replay.frames and hindsight.lost_at == move + 1:
-            lines.append(_LOSES if hindsight.proved else _MAY_LOSE)
+        if not on_line and move in replay.remarks:
+            lines.append(replay.remarks[move].words)
         return "\n".join(lines)
 
 
@@ -180,5 +183,5 @@ def _summary(replay: Replay) -> Iterator[str]:
         yield f"  Hindsight: {replay.hindsight.words}"
     if replay.account:
         yield f"  {replay.account.words}"
-        for mistake in replay.account.mistakes:
-            yield f"    move {mistake.move} cost {100 * mistake.cost:.1f}: {mistake.words}"
+    for mistake in replay.mistakes:
+        yield f"  {mistake.words}"

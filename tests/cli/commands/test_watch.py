@@ -45,6 +45,20 @@ def test_agents_can_play_beside_a_record(kabal):
     assert "solver (ceiling: sees every card): won in" in out
 
 
+def test_a_record_is_told_apart_from_its_own_agent(kabal):
+    kabal(*GREEDY, "--out", "game.json")
+    said = kabal("watch", "game.json", "--agents", "greedy", "--out", "a.html").err
+    assert [line.split(":")[0] for line in said.splitlines()[:2]] == ["greedy (recorded)", "greedy"]
+
+
+def test_odds_that_are_known_in_part_are_saved_and_shown_again(kabal):
+    pyramid = ("watch", "pyramid", *GREEDY[2:], "--odds")
+    assert kabal(*pyramid, "--out", "game.json").code == 0
+    shown = kabal("watch", "game.json").out
+    assert shown == kabal(*pyramid).out
+    assert "turn over (wins 100.0%), [pair 9♦ 4♠ (wins 0.0%)]" in shown
+
+
 def test_a_record_with_an_illegal_move_is_refused_with_its_number(kabal, tmp_path):
     kabal(*GREEDY, "--out", "game.json")
     saved = json.loads((tmp_path / "game.json").read_text())
@@ -142,7 +156,6 @@ def test_a_bad_destination_is_refused_before_any_play(kabal, tmp_path, monkeypat
         ("golf --agents greedy --deals 1-9 --out a.html", "--out holds one deal"),
         ("golf --agents greedy --first win", "none of these deals ends in a win"),
         ("golf --odds --out a.gif", "--odds is shown in the terminal or in an .html page"),
-        ("pyramid --agents greedy --odds", "pyramid has no fair-play optimum"),
         ("golf --agents greedy --deals 4 --odds --memory 1MB", "the budget is 1.0 MB"),
         ("missing.json", "cannot read the record missing.json"),
         ("a.json --rule reveal=true", "--rule does not apply to a record"),

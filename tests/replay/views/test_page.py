@@ -5,15 +5,15 @@ import pytest
 from IPython.core.formatters import DisplayFormatter
 from playwright.sync_api import expect
 
-from kabal.games.cards import card_name
+from kabal.games.cards import HIDDEN, card_name
 from kabal.games.catalogue import GAMES, rules_for
 from kabal.games.game import Game
 from kabal.games.layouts import LAYOUTS
 from kabal.games.record import Record
 from kabal.replay import frames, show_replay
 from kabal.replay.frames import Replay
-from kabal.replay.views.page import page_of
-from tests.replay.games import GOLF, WINNABLE, Evenhanded, replay_of
+from kabal.replay.views.page import Links, page_of
+from tests.replay.games import GOLF, WINNABLE, Evenhanded, replay_of, with_mistakes
 
 # The cards whose rank is covered by another, and whatever sticks out of the felt or the window.
 FAULTS = """() => {
@@ -29,6 +29,9 @@ FAULTS = """() => {
     const box = thing.getBoundingClientRect();
     const inside = box.left >= felt.left && box.right <= felt.right && box.bottom <= felt.bottom;
     if (box.width && !inside) faults.push(thing.className);
+  }
+  for (const label of document.querySelectorAll('.pile span, .badge, .diagonal')) {
+    if (parseFloat(getComputedStyle(label).fontSize) < 11) faults.push(label.className);
   }
   if (document.documentElement.scrollWidth > innerWidth) faults.push('page');
   return faults;
@@ -68,6 +71,8 @@ def test_stepping_to_the_end_shows_the_right_cards_and_hides_no_rank(opened, no_
     game = replay.record.game
     page = opened(replay)
     assert page.evaluate(FAULTS) == []
+    page.set_viewport_size({"width": 844, "height": 390})
+    assert (page.evaluate(FAULTS), table_is_in_view(page, 0)) == ([], True)
     page.set_viewport_size({"width": 360, "height": 740})
     press(page, *["ArrowRight"] * 4)
     assert page.evaluate(FAULTS) == []
@@ -75,8 +80,10 @@ def test_stepping_to_the_end_shows_the_right_cards_and_hides_no_rank(opened, no_
         "(button, moves) => { while (moves--) button.click() }", len(game.actions) - 4
     )
     position = game.position[0]
+    tableau = position["tableau"].tolist()
     wastes = [pile[:n] for pile, n in zip(position["waste"], position["waste_size"], strict=True)]
-    assert shown(page, '[data-place="tableau"]') == names(position["tableau"])
+    assert shown(page, '.up[data-place="tableau"]') == names(c for c in tableau if not c & HIDDEN)
+    assert page.locator('[data-place="tableau"]').count() == sum(map(bool, tableau))
     assert shown(page, '.up[data-place="waste"]') == names(c for pile in wastes for c in pile)
     assert page.inner_text(".score") == str(game.score())
 
@@ -139,7 +146,9 @@ def test_legal_moves_are_marked_with_the_agents_probabilities(opened):
 def test_the_winning_line_is_labelled_hindsight_and_ends_in_a_win(opened):
     page = opened(replay_of("greedy"))
     assert press(page, "l") == "1 / 47"
-    expect(page.locator(".banner")).to_have_text("Hindsight: move 2, played next, loses")
+    expect(page.locator(".banner")).to_have_text(
+        "Move 2 is a mistake or bad luck: play 3♣ loses as the hidden cards lie."
+    )
     page.click("text=Follow the winning line")
     assert shown(page, ".card.chosen") == ["5H"]
     press(page, "End")
@@ -185,14 +194,6 @@ def test_an_agents_name_is_only_ever_text(opened, name):
     assert page.locator("h2 *").count() == 0
 
 
-def test_an_unproved_loss_is_hedged(opened, monkeypatch):
-    found = replace(replay_of("greedy").hindsight, proved=False)
-    monkeypatch.setattr(frames, "hindsight_of", lambda *_: found)
-    page = opened(replay_of("greedy"))
-    press(page, "l")
-    assert page.inner_text(".banner") == "Hindsight: move 2, played next, may lose"
-
-
 def test_a_mistake_is_listed_with_its_cost_and_leads_to_its_move(opened):
     page = opened(with_odds())
     button = page.locator(".mistakes button")
@@ -201,6 +202,71 @@ def test_a_mistake_is_listed_with_its_cost_and_leads_to_its_move(opened):
     button.click()
     assert page.inner_text("#counter") == "move 2 / 2"
     assert page.inner_text(".moves .chosen .words") == "draw"
+    assert page.inner_text(".banner") == (
+        "Move 2 is a mistake: draw costs 20.0 points. Better: play 5♥."
+    )
+    assert shown(page, ".card.better") == ["5H"]
+
+
+def test_buttons_and_keys_step_through_every_players_mistakes(opened):
+    record = replay_of("greedy").record
+    page, visited = opened(with_mistakes(record, 1, 15), with_mistakes(record, 0, 1)), []
+    for button in ["next"] * 5 + ["previous"] * 2:
+        page.click(f"#{button}-mistake")
+        visited.append(page.inner_text(".picked .banner").split(" is a mistake")[0][5:])
+    assert visited == ["1", "2", "2", "16", "1", "16", "2"]
+    assert (press(page, "m"), press(page, "Shift+M")) == ("15 / 47", "1 / 47")
+
+
+@pytest.mark.parametrize(("at", "move"), [("#move=7", 6), ("#mistake", 15), ("#move=x", 0)])
+def test_an_address_may_name_a_move(opened, at, move):
+    replay = with_mistakes(replay_of("greedy").record, 15)
+    assert press(opened(replay, at=at)) == f"{move} / 47"
+
+
+def test_only_a_served_page_offers_to_play_on_from_the_position_shown(opened):
+    replay = replay_of("greedy")
+    assert opened(replay).locator("nav:visible, .play-on:visible").count() == 0
+    page = opened(replay, links=Links("/?a=1&b=</script>", "/play", "/file"))
+    assert page.get_attribute("#home", "href") == "/?a=1&b=</script>"
+    assert page.get_attribute("#download", "href") == "/file"
+    assert page.get_attribute(".play-on", "action") == "/play"
+    press(page, "ArrowRight", "ArrowRight")
+    assert page.input_value("[name=actions]") == "2,4"
+    press(page, "w", "ArrowRight")
+    assert page.input_value("[name=actions]") == "2,3"
+
+
+def test_twin_moves_are_told_apart_by_diagonals_that_the_table_numbers(opened, no_hindsight):
+    page = opened(Replay(Record(Game("double-pyramid", 1, [64, 93, 41, 0, 0, 0, 133]))))
+    press(page, "End")
+    places = ["(diagonal 1 + diagonal 12)", "(diagonal 6 + diagonal 12)"]
+    assert page.locator(".moves .places").all_inner_texts() == places
+    above = page.locator(".diagonal").evaluate_all(
+        """all => all.map(number => {
+          const box = number.getBoundingClientRect();
+          return document.elementFromPoint(box.x + 9, box.y - 9)?.closest('.card').dataset.card;
+        })"""
+    )
+    assert [above[diagonal - 1] for diagonal in (1, 6, 12)] == ["2H", "2H", "JC"]
+
+
+def test_space_plays_the_winning_line_and_a_phone_shows_the_way_back(opened):
+    page = opened(replay_of("greedy"), width=390, height=844)
+    page.click(".follow")
+    assert press(page, "Space", "Space").startswith("2 /")
+    expect(page.locator(".seat.following .leave")).to_be_in_viewport(ratio=1)
+    page.click(".leave")
+    assert (press(page), page.locator(".following").count()) == ("1 / 47", 0)
+
+
+def test_a_chart_stays_where_it_was_clicked(opened):
+    page = opened(with_odds(), with_odds(), height=600)
+    page.evaluate("scrollTo(0, 1e6)")
+    chart = page.locator(".chart").last
+    box = chart.bounding_box()
+    chart.click()
+    assert (press(page), chart.bounding_box()) == ("1 / 2", box)
 
 
 def test_all_the_charts_have_one_scale(opened):
@@ -286,21 +352,11 @@ def table_is_in_view(page, seat):
     return 0 <= felt["y"] <= controls.bounding_box()["y"] - felt["height"]
 
 
-def with_mistakes():
-    """Greedy's lost game, in which every move that had a rival is a mistake."""
-    record = replay_of("greedy").record
-    values = [
-        {action: 0.5 - 0.1 * (action == played) for action in game.legal_actions()}
-        for game, played in zip(record.game.history(), [*record.game.actions, None], strict=True)
-    ]
-    return Replay(replace(record, action_values=values))
-
-
 @pytest.mark.parametrize(("width", "players"), [(1280, 1), (1280, 2), (1000, 4), (390, 2)])
 def test_every_jump_shows_that_players_table(opened, width, players):
-    page, last = opened(*[with_mistakes()] * players), players - 1
+    page, last = opened(*[with_mistakes(replay_of("greedy").record)] * players), players - 1
     page.set_viewport_size({"width": width, "height": 800})
-    for control in (".mistakes li:last-child button", ".chart", ".go", ".follow"):
+    for control in (".mistakes li:last-child button", ".go", ".follow"):
         page.locator(control).last.click()
         assert table_is_in_view(page, last), control
     page.evaluate("scrollTo(0, 1e6)")
@@ -312,7 +368,7 @@ def test_every_jump_shows_that_players_table(opened, width, players):
 
 
 def test_one_players_winning_line_and_worst_mistakes_need_no_scrolling(opened):
-    page = opened(replace(with_mistakes(), agent=Evenhanded()))
+    page = opened(replace(with_mistakes(replay_of("greedy").record), agent=Evenhanded()))
     for part in (".follow", ".mistakes li:nth-child(5)", ".account"):
         box = page.locator(part).bounding_box()
         assert box["y"] + box["height"] < page.locator("footer").bounding_box()["y"]

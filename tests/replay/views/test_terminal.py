@@ -6,7 +6,7 @@ import pytest
 import typer
 
 from kabal.replay.views.terminal import Viewer, show
-from tests.replay.games import replay_of
+from tests.replay.games import replay_of, with_mistakes
 
 RIGHT, LEFT, DOWN, END = "\x1b[C", "\x1b[D", "\x1b[B", "\x1b[F"
 
@@ -44,12 +44,22 @@ def test_the_winning_line_is_followed_from_just_before_the_losing_move():
     replay = replay_of("greedy")
     viewer = Viewer([replay])
     viewer.press("l")
-    assert "[play 3♣]\nIn hindsight, this is the move that loses" in viewer.column(replay, False)
+    assert "[play 3♣]\nMove 2 is a mistake or bad luck" in viewer.column(replay, False)
     viewer.press("w")
     assert "[play 5♥]" in viewer.column(replay, False)
     viewer.press(END)
     assert "winning line (hindsight)" in viewer.column(replay, False)
     assert "· won ·" in viewer.column(replay, False)
+
+
+def test_m_steps_through_every_players_mistakes():
+    record = replay_of("greedy").record
+    viewer, visited = Viewer([with_mistakes(record, 1, 15), with_mistakes(record, 0)]), []
+    for key in "mmmmMM":
+        viewer.press(key)
+        visited.append(viewer.move)
+    assert visited == [1, 15, 0, 1, 0, 15]
+    assert "Move 16 is a mistake" in viewer.column(viewer.replays[0], False)
 
 
 def test_a_terminal_gets_colour_and_every_key_of_a_fast_typist(watched):

@@ -1,6 +1,6 @@
 // The win probability along a game: the agent's estimate, and the exact odds.
 
-const PLOT = { left: 28, right: 298, top: 5, bottom: 95 };
+const PLOT = { left: 38, right: 298, top: 5, bottom: 95 };
 const NOTICEABLE = 0.0005;
 
 // All the players' charts have one scale, so that they can be compared by eye.
@@ -22,8 +22,8 @@ class Chart {
     svg.innerHTML = [
       ...grid,
       estimates.length ? this.line("estimate", estimates) : "",
-      ...(frames[0].odds === undefined ? [] : this.oddsLines(frames)),
-      ...mistakes.map(({ move }) => this.dot(move - 1, frames[move - 1].odds)),
+      ...this.oddsLines(frames),
+      ...mistakes.map((move) => this.dot(move, frames[move].odds ?? frames[move].estimate ?? 0)),
       '<path class="cursor"/>',
     ].join("");
     this.cursor = svg.lastChild;
@@ -38,6 +38,7 @@ class Chart {
     for (const [move, frame] of frames.slice(0, -1).entries()) {
       const played = frame.choices.find((choice) => choice.chosen).odds;
       const next = frames[move + 1].odds;
+      if ([frame.odds, played, next].includes(undefined)) continue;
       const kind = Math.abs(next - played) > NOTICEABLE ? "luck" : "odds";
       yield this.line(kind, [this.point(move, played), this.point(move + 1, next)]);
       if (frame.odds - played > NOTICEABLE) {

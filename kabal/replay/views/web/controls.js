@@ -5,9 +5,10 @@ const SLIDE_MS = 380;
 
 const byId = (id) => document.getElementById(id);
 const seats = replay.players.map((player) => new Seat(player, pauseAt));
+const MISTAKES = seats.flatMap((seat) => seat.player.mistakes.map((at) => ({ seat, at }))).sort((a, b) => a.at - b.at);
 let move = 0;
 let timer = null;
-let picked = null; // the seat that W acts on: the last that L or a click went to
+let picked = null; // the seat that W acts on: the last that a jump went to
 
 function lastMove() {
   return Math.max(...seats.map((seat) => seat.frames.length - 1));
@@ -20,12 +21,11 @@ function show(wanted) {
   for (const seat of seats) seat.show(move);
   Object.assign(byId("scrub"), { max: last, value: move });
   byId("counter").textContent = move < last ? `move ${move + 1} / ${last}` : "end"; // the one played next
-  const marks = seats.filter((seat) => seat.lostAt !== null).map((seat) => {
-    const flag = make("i", "");
-    flag.style.left = percent(seat.parted / last, 2);
-    return flag;
-  });
-  byId("marks").replaceChildren(...marks);
+  const flags = seats.flatMap((seat) => [
+    ...seat.player.mistakes.map((at) => [at, "mistake"]),
+    ...(seat.lost && !seat.mistakes.has(seat.parted) ? [[seat.parted, "turn"]] : []),
+  ]);
+  byId("marks").replaceChildren(...flags.map(([at, kind]) => Object.assign(make("i", kind), { style: `left: ${percent(at / last, 2)}` })));
 }
 
 function setPlaying(playing) {
@@ -66,7 +66,24 @@ function goToLoss() {
   const all = losers();
   const atLoss = all.includes(picked) && picked.parted === move;
   const seat = (atLoss ? all[all.indexOf(picked) + 1] : all.find((loser) => loser.parted >= move)) ?? all[0];
-  seat?.leaveLine(seat.parted);
+  seat?.jump(seat.parted);
+}
+
+/** To the next mistake of any player, or with a `step` of -1 the one before, round the game's ends. */
+function goToMistake(step) {
+  const order = step > 0 ? MISTAKES : MISTAKES.toReversed();
+  const here = order.findIndex(({ seat, at }) => seat === picked && at === move);
+  const ahead = here < 0 ? order.find(({ at }) => step * (at - move) >= 0) : order[here + 1];
+  const { seat, at } = ahead ?? order[0] ?? {};
+  seat?.jump(at);
+}
+
+/** The address may end in #move=19, or in #mistake for the first player's costliest. */
+function goToAddress() {
+  const [first] = seats;
+  const worst = first.player.mistakes[0] ?? (first.lost ? first.parted : undefined);
+  const at = location.hash === "#mistake" ? worst : location.hash.match(/^#move=(\d+)$/)?.[1] - 1;
+  if (at >= 0) first.jump(at);
 }
 
 function toggleWinningLine() {
@@ -87,6 +104,8 @@ const BUTTONS = {
   play: playOrPause,
   forward: () => pauseAt(move + 1),
   end: () => pauseAt(lastMove()),
+  "previous-mistake": () => goToMistake(-1),
+  "next-mistake": () => goToMistake(1),
 };
 
 const KEYS = {
@@ -98,6 +117,7 @@ const KEYS = {
   "+": () => changeSpeed(1),
   "=": () => changeSpeed(1),
   "-": () => changeSpeed(-1),
+  m: ({ shiftKey }) => goToMistake(shiftKey ? -1 : 1),
   l: goToLoss,
   w: toggleWinningLine,
 };
@@ -110,9 +130,14 @@ document.onkeydown = (event) => {
   if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === " " && event.target.matches("button, select")) return; // it presses that control
   event.preventDefault();
-  action();
+  action(event);
+};
+// A button that the pointer pressed does not keep the focus, so space still plays.
+document.onclick = ({ detail, target }) => {
+  if (detail) target.closest("button")?.blur();
 };
 
+for (const part of document.querySelectorAll(".for-mistakes")) part.hidden = MISTAKES.length === 0;
 document.body.classList.toggle("alone", seats.length === 1);
 if (replay.links) {
   document.querySelector("nav").hidden = false;
@@ -121,4 +146,6 @@ if (replay.links) {
 byId("seats").append(...seats.map((seat) => seat.element));
 arrangeSeats();
 window.onresize = arrangeSeats;
+window.onhashchange = goToAddress;
 show(0);
+goToAddress();

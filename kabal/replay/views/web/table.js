@@ -2,7 +2,7 @@
 
 /** The draw's label stands left of the stock, so a narrow table is given room for it. */
 function marginOf({ piles }) {
-  return Math.max(0, ...piles.map(({ place, x }) => (place === "stock" ? 1.2 - x : 0)));
+  return Math.max(0, ...piles.map(({ place, x }) => (place === "stock" ? 1.1 - x : 0)));
 }
 
 function spotOf(frame, key) {
@@ -24,6 +24,7 @@ function moveWords({ words, cards }, frame) {
 function mark(element, choices) {
   element.classList.toggle("legal", choices.length > 0);
   element.classList.toggle("chosen", choices.some((choice) => choice.chosen));
+  element.classList.toggle("better", choices.some((choice) => choice.better));
   if (choices[0]?.probability === undefined) return "";
   return `picks ${percent(choices.reduce((sum, choice) => sum + choice.probability, 0))}`;
 }
