@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,34 @@ def test_a_saved_result_opens_whole_and_takes_another_agent(kabal, saved):
         == 0
     )
     assert len(json.loads((saved / "won.json").read_text())["actions"]) >= 35
+
+
+@pytest.mark.parametrize(("format", "checksum"), [(3, False), (3, True), (4, True)])
+def test_a_stopped_evaluation_goes_on(kabal, tmp_path, monkeypatch, format, checksum):
+    """It has all of `greedy`'s games, and 4 of 6 of a policy's. Format 3 had no manifest."""
+    folder = shutil.copytree(
+        SAVED.with_name(f"format-{format}") / "stopped-result", tmp_path / "it"
+    )
+    if not checksum:  # as the earliest were saved
+        index = folder / "unfinished.json"
+        begun = json.loads(index.read_text())
+        del begun["agents"]["stopper:act"]["sha256"]
+        index.write_text(json.dumps(begun))
+    _, *rows = next(folder.glob("unfinished-*.csv")).read_text().splitlines(keepends=True)
+    then = (folder / "games.csv").read_text() + "".join(rows)
+    monkeypatch.syspath_prepend(SAVED.with_name("format-4"))
+    command = "evaluate golf --agents=stopper:act --deals=1-6 --batch=2 --resume --out"
+    assert kabal(*command.split(), folder).code == 0
+    assert len(sys.modules.pop("stopper").openings) == 2
+    assert (folder / "games.csv").read_text().startswith(then)
+    assert not list(folder.glob("unfinished*"))
+
+
+def test_an_old_result_learns_that_its_run_was_stopped(kabal, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(SAVED.with_name("format-3"), tmp_path / "saved"))
+    ran = kabal(*["evaluate", "golf", "--agents=graph-run", "--deals=1-30", "--out=golf-result"])
+    assert "30 of 30 kept" in ran.err
+    assert "graph-run: an unfinished run, stopped at 8" in kabal("report", "golf-result").out
 
 
 def test_a_saved_record_opens_whole(kabal, saved):

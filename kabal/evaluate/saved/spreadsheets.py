@@ -1,9 +1,10 @@
 """A games.csv that a spreadsheet has saved, read back as the rows that Kabal wrote."""
 
 import csv
-from collections import defaultdict
+import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import filterfalse
 from pathlib import Path
 
 from kabal.core.errors import InputError
@@ -12,13 +13,18 @@ from kabal.evaluate.saved.rows import HEADER, first_cell, no_formula
 from kabal.evaluate.spec import EvaluationSpec
 
 _COLUMNS = HEADER.decode().strip().split(",")
+_WHOLE = re.compile("0|-?[1-9][0-9]*")
+_Games = dict[tuple[int, int], bytes]  # by deal and repeat, the row after its first cell
 
 
 def restored_rows(path: Path, spec: EvaluationSpec, name: str) -> Iterator[bytes]:
     """The agent's rows in the order of its games, however they have been sorted."""
     stat, cell = path.stat(), first_cell(name)
-    by_agent = _games_in(path.resolve(), (stat.st_mtime_ns, stat.st_size))
-    games = by_agent.get(no_formula(name).strip()) or by_agent.get(name.strip(), {})
+    by_agent, faults = _games_in(path.resolve(), (stat.st_mtime_ns, stat.st_size))
+    agent = (no_formula(name) if no_formula(name).strip() in by_agent else name).strip()
+    if agent in faults:
+        raise InputError(f"{path}, {faults[agent]}")
+    games = by_agent.get(agent, {})
     for deal in spec.deals.numbers(range(len(spec.deals))).tolist():
         for repeat in range(spec.repeats):
             if (deal, repeat) not in games:
@@ -27,23 +33,27 @@ def restored_rows(path: Path, spec: EvaluationSpec, name: str) -> Iterator[bytes
 
 
 @lru_cache(1)
-def _games_in(path: Path, _version: object) -> dict[str, dict[tuple[int, int], bytes]]:
-    by_agent: dict[str, dict[tuple[int, int], bytes]] = defaultdict(dict)
-    for line, (agent, *cells, actions) in _cells_in(path):
+def _games_in(path: Path, _version: object) -> tuple[dict[str, _Games], dict[str, str]]:
+    """By agent, its games and its first fault. So a row of the user's own, a total, is none."""
+    by_agent, faults = dict[str, _Games](), dict[str, str]()
+    for line, (agent, *cells) in _cells_in(path):
         try:
-            figures, moves = list(map(int, cells)), list(map(int, actions.split()))
+            _add_game(by_agent.setdefault(agent, {}), cells)
         except ValueError as error:
-            value = str(error).partition(": ")[2]
-            raise InputError(
-                f"{path}, line {line}: {value} is no whole number; save the numbers unformatted"
-            ) from error
-        if len(moves) != figures[_COLUMNS.index("moves") - 1]:
-            raise InputError(f"{path}, line {line}: its actions are not as many as its moves")
-        if (game := (figures[0], figures[1])) in by_agent[agent]:
-            raise InputError(f"{path}, line {line}: deal {game[0]} of {agent} is there twice")
-        row = f"{','.join(map(str, figures))},{' '.join(map(str, moves))}\n"
-        by_agent[agent][game] = row.encode()
-    return dict(by_agent)
+            faults.setdefault(agent, f"line {line}: {error}")
+    return by_agent, faults
+
+
+def _add_game(games: _Games, cells: list[str]) -> None:
+    figures, actions = cells[:-1], cells[-1].split()
+    for cell in filterfalse(_WHOLE.fullmatch, figures):
+        raise ValueError(f"{cell!r} is no whole number; save the numbers unformatted")
+    deal, repeat, _, _, _, moves, _, _ = map(int, figures)
+    if len(actions) != moves:
+        raise ValueError("its actions are not as many as its moves")
+    if (deal, repeat) in games:
+        raise ValueError(f"deal {deal} is there twice")
+    games[deal, repeat] = f"{','.join(figures)},{' '.join(actions)}\n".encode()
 
 
 def _cells_in(path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -58,8 +68,7 @@ def _cells_in(path: Path) -> Iterator[tuple[int, list[str]]]:
         rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
         for row in rows:
             row += [""] * len(header)
-            if any(cells := [row[place].strip() for place in places]):
-                yield start + rows.line_num, cells
+            yield start + rows.line_num, [row[place].strip() for place in places]
 
 
 def _header_in(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:

@@ -343,6 +343,7 @@ def test_games_that_a_spreadsheet_sorted_and_saved_open_and_take_more(tmp_path, 
         writer = csv.DictWriter(file, ["notes", *rows[0]], "good", delimiter=delimiter)
         writer.writeheader()
         writer.writerows(sorted(rows, key=lambda row: int(row["score"])))
+        writer.writerow({"agent": "mean", "score": "6,5"})
     theirs = (tmp_path / "games.csv").read_bytes()
     assert load_result(tmp_path).agents == before.agents
     assert saved_game(tmp_path, "=b", 2, 1).actions == actions
