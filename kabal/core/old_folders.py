@@ -22,7 +22,7 @@ def part_of(agent: str) -> str:
 
 
 def inferred_manifest(folder: Path) -> dict[str, dict[str, Any]]:
-    works = {}
+    works: dict[str, dict[str, Any]] = {}
     with reading(folder):
         if _json(folder / "run.json", "rules", "settings"):
             works[RUN] = {"about": {}, "files": {name: {} for name in _OF_A_RUN}}

@@ -1,6 +1,6 @@
 """Figures as text, alike in every table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kabal.evaluate.statistics import Interval
@@ -21,6 +21,12 @@ def unfinished(settings: Mapping[str, Any]) -> str:
     if "progress" not in settings:
         return ""
     return f"an unfinished run, stopped at {int(100 * settings['progress'])}% of its budget"
+
+
+def members(settings: Sequence[Mapping[str, Any]]) -> str:
+    """What a group is made of, given the settings of each."""
+    people = all("person" in each for each in settings)
+    return f"{len(settings)} {'people' if people else 'training seeds'}"
 
 
 def duration(seconds: float) -> str:

@@ -15,7 +15,7 @@ from kabal.cli.tables import print_note, print_table
 from kabal.evaluate.reports import comparing
 from kabal.evaluate.reports.comparing import Report
 from kabal.evaluate.saved.reading import evaluations_in, load_result
-from kabal.evaluate.wording import NONE, percent, points, span, unfinished
+from kabal.evaluate.wording import NONE, members, percent, points, span, unfinished
 from kabal.games.catalogue import rules_from_json, title
 
 _LEAST_P = 0.0001
@@ -60,8 +60,9 @@ def _print_report(report: Report) -> None:
         if stopped := unfinished(agent["settings"]):
             print_note(f"{name} is {stopped}.")
     for name, group in report["groups"].items():
+        pooled = members([report["agents"][each]["settings"] for each in group["agents"]])
         print_note(
-            f"{name}: the interval is over the deals and {len(group['agents'])} training seeds, "
+            f"{name}: the interval is over the deals and {pooled}, "
             f"whose standard deviation is {100 * group['deviation']:.2f} points."
         )
     wins = [_difference(pair, pair, "win rate,\npoints", 100) for pair in report["pairs"]]

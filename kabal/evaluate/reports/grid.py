@@ -13,7 +13,7 @@ from kabal.evaluate.reports.samples import Sample, Seeds, on_shared_deals, sampl
 from kabal.evaluate.reports.seeds import seed_groups
 from kabal.evaluate.result import Result
 from kabal.evaluate.statistics import WinRate
-from kabal.evaluate.wording import unfinished
+from kabal.evaluate.wording import members, unfinished
 from kabal.games.catalogue import GAMES
 from kabal.games.engine.views import MEMORY
 
@@ -34,7 +34,7 @@ class Grid:
     @cached_property
     def agents(self) -> dict[str, str]:
         """The heading of each, with any ceiling last."""
-        headings = {}
+        headings: dict[str, str] = {}
         for row in self.samples.values():
             for name, seeds in row.items():
                 headings.setdefault(name, f"{name} (ceiling)" if seeds[0].ceiling else name)
@@ -170,9 +170,9 @@ def _deals(row: dict[str, Seeds]) -> str:
 def _about(seeds: Seeds) -> str:
     """What sets an agent's games apart from the others', if anything."""
     views = [f"{view} view" for view in sorted({each.spec.view for each in seeds} - {MEMORY})]
-    kind = "people" if all("person" in each.settings for each in seeds) else "training seeds"
+    pooled = [f"over {members([each.settings for each in seeds])}"] * (len(seeds) > 1)
     stopped = filter(None, dict.fromkeys(unfinished(each.settings) for each in seeds))
-    return ", ".join([*views, *[f"over {len(seeds)} {kind}"] * (len(seeds) > 1), *stopped])
+    return ", ".join([*views, *pooled, *stopped])
 
 
 def _commonest(words: list[str]) -> str:
