@@ -68,7 +68,7 @@ class AfterstateVectorEnv:
         """The card moves that `step` has made, the games that it has ended, and those won."""
         self._seed: int | None = None
         self._named: DealSpec | None = None
-        self._deals: DealSet | None = None
+        self.deal_set: DealSet | None = None
         self.deals = deals
         self._positions: Positions = np.zeros(self.num_envs, POSITION)
         self._dealt: Counts = np.zeros(self.num_envs, np.int64)
@@ -81,7 +81,7 @@ class AfterstateVectorEnv:
     @deals.setter
     def deals(self, given: DealSpec | None) -> None:
         deals = None if given is None else deal_set(self.rules.layout, given)
-        self._named, self._deals = given, None if deals is None else for_training(deals)
+        self._named, self.deal_set = given, None if deals is None else for_training(deals)
 
     def reset(self, *, seed: int | None = None) -> tuple[Afterstates, dict[str, Any]]:
         """Deal every game anew. A seed gives each env a stream of deals of its own."""
@@ -159,10 +159,10 @@ class AfterstateVectorEnv:
             if not len(rows):
                 return
             keys = keys_from(_TRAINING_STREAM, self._seed or 0, envs[rows], dealt[rows])
-            if self._deals is None:
+            if self.deal_set is None:
                 cards = fresh_deals(self.rules.layout, keys)
             else:
-                cards = self._deals.cards(keys % np.uint64(len(self._deals)))
+                cards = self.deal_set.cards(keys % np.uint64(len(self.deal_set)))
             positions[rows] = new = start_all(self.rules, cards)
             dealt[rows] += 1
             rows = rows[~observe_all(self.rules, new)[1].any(1)]

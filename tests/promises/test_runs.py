@@ -13,6 +13,8 @@ from stable_baselines3.common.callbacks import BaseCallback
 
 from kabal import Game, afterstates, load_agent
 from kabal.train import train
+from kabal.train.runs.folder import read_run
+from kabal.train.runs.migration import migrated_settings
 
 HERE = Path(__file__).parent
 RUNS = sorted(HERE.glob("format-*/*-run"))
@@ -49,6 +51,14 @@ def test_it_plays_its_saved_actions(run):
     same = agent(observations, masks) == actions
     assert len(same) > 1000 and listed.capped.mean() < 0.05
     assert same[~listed.capped].all()
+
+
+@every_run
+def test_none_of_its_settings_follows_todays_defaults(run):
+    saved, settings = json.loads((run / "run.json").read_text()), vars(read_run(run)[1])
+    pinned = migrated_settings(saved["settings"], saved["format"])
+    assert {name for name, value in settings.items() if value is not None} <= pinned.keys()
+    assert saved["format"] > 3 or settings["shaping_wins"] == settings["resign_ratio"] == 0
 
 
 class Start(BaseCallback):

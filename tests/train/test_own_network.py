@@ -8,6 +8,7 @@ import torch
 from torch import nn
 
 from kabal import Game, InputError, load_agent
+from kabal.evaluate import evaluate
 from kabal.train import RankGraph, train
 from kabal.train.runs import run
 
@@ -121,6 +122,24 @@ def test_a_saved_folder_never_causes_an_import():
         InputError, match="nets:wider does not fit the weights in run: size mismatch"
     ):
         load_agent("run", "golf", network="nets:wider")
+
+
+class Plain(nn.Module):
+    """An MLP on the raw cells of Golf, which hardly ever wins."""
+
+    def __init__(self, rank_features, table_features):
+        super().__init__()
+        self.cells, self.head = nn.EmbeddingBag(119 * 15, 32, mode="sum"), nn.Linear(32, 2)
+        nn.init.normal_(self.cells.weight, std=0.05)
+
+    def forward(self, ranks, table, cells):
+        return self.head(self.cells(cells + 15 * torch.arange(119)).relu())
+
+
+def test_a_network_that_learns_slowly_plays_its_games_out_and_learns_to_clear_cards():
+    status = train("golf", "run", network=Plain, steps=80_000, envs=128, validation_deals=1)
+    mine = evaluate("golf", ["run"], "1000001-1000100", network=Plain, jobs=1).agents["run"]
+    assert status.steps > 30 * status.games and mine.cards_left < 13
 
 
 class Faulty(nn.Module):

@@ -5,8 +5,9 @@ import torch
 from kabal import GAMES, Game, afterstates
 from kabal.agents.networks.agent import TrainedAgent
 from kabal.games.engine.observation import observation_slices
+from kabal.train import ppo
 from kabal.train.policy import AfterstatePolicy
-from kabal.train.ppo import AfterstatePPO, Batch, Rollout
+from kabal.train.ppo import AfterstatePPO, Batch, Rollout, shortlist
 from kabal.train.settings import settings_for
 from tests.spread import every_game
 
@@ -115,24 +116,68 @@ def test_both_choices_meet_the_same_card_and_the_copies_moves_are_counted():
     assert model.num_timesteps == moves > model.envs.moves
 
 
-def test_a_hopeless_game_is_resigned_and_not_learnt_from_but_some_envs_play_on():
-    model = new_model(rollout=1, resign=0.1)
-    model.policy.network.module.critic.bias.data -= 5
+def test_each_choice_is_played_as_often_as_the_policy_says():
+    model = new_model(envs=256, rollout=4, sharpness=60)
     rollout = collected(model)
-    assert np.flatnonzero(~rollout.dones[0]).tolist() == [0, 8]
-    assert (model.envs.games, len(model.advantages(rollout).cells)) == (14, 2)
+    chances, picks = rollout.probabilities[..., 1], rollout.picks
+    unlikely = (chances > 0) & (chances < 0.35)
+    assert unlikely.sum() > 150 and not picks[chances == 0].any()
+    assert picks[unlikely].mean() == pytest.approx(chances[unlikely].mean(), abs=0.08)
 
 
-def test_the_learning_rate_and_the_shaping_follow_their_schedules():
-    seen = []
+@pytest.mark.parametrize(("gap", "chance"), [(0, 0.5), (1.49, 0.184), (1.51, 0)])
+def test_a_second_choice_gets_no_probability_beyond_a_gap_of_one_and_a_half(gap, chance):
+    after = afterstates("golf", [Game("golf", 4).observation()])
+    logits = np.full((len(after), 2), -9, np.float32)
+    logits[:2, 1] = gap, 0
+    found = shortlist(after, lambda _: logits).probabilities
+    assert found[0] == pytest.approx([1 - chance, chance], abs=1e-3)
 
-    def note(variables, _):
-        model = variables["self"]
+
+def test_weight_decay_shrinks_the_hidden_layers_and_no_others():
+    once = {"learning_rate": 0.1, "minibatch": 1000}
+    start = new_model().policy.network.arrays()
+    kept, decayed = (
+        new_model(weight_decay=decay, **once).learn().policy.network.arrays() for decay in (0, 0.5)
+    )
+    for name, weight in start.items():
+        hidden = name.endswith("weight") and not name.startswith(("actor", "critic"))
+        assert kept[name] - decayed[name] == pytest.approx(0.05 * weight * hidden, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("values", "resigned"),
+    [
+        ([0.01] * 10 + [0.02] * 3 + [0.6] * 3, [1, 2, 3, 4, 5, 6, 7, 9]),  # 0 and 8 play on
+        ([0.004] * 10 + [0.01] * 6, []),  # it expects little of any game
+    ],
+)
+def test_a_game_is_resigned_and_not_learnt_from_if_others_are_far_better(
+    monkeypatch, values, resigned
+):
+    def valued(after, scorer):
+        found = shortlist(after, scorer)
+        return found._replace(values=np.resize(np.repeat(values, 2), found.values.shape))
+
+    monkeypatch.setattr(ppo, "shortlist", valued)
+    model = new_model(rollout=1)
+    rollout = collected(model)
+    assert np.flatnonzero(rollout.dones[0]).tolist() == resigned
+    assert len(model.advantages(rollout).cells) == 16 - len(resigned)
+
+
+@pytest.mark.parametrize(("won", "last_reward"), [(0, 1), (0.5, 0.1), (1, 0.01)])
+def test_the_learning_rate_follows_the_clock_and_the_shaping_waits_for_wins(won, last_reward):
+    model, seen = new_model(steps=3000, learning_rate=0.01), []
+
+    def note(*_):
+        model.envs.wins = won * model.settings.shaping_wins
         seen.append((model.optimizer.param_groups[0]["lr"], model.policy.objective.max_loss_reward))
         return True
 
-    new_model(steps=4000, learning_rate=0.01).learn(note)
-    assert seen[0] == (0.01, 1) and seen[-1] == (pytest.approx(0, abs=0.002), 0.01)
+    model.learn(note)
+    assert seen[0] == (0.01, 1) and seen[8][1] > 0.05 * last_reward + 0.01
+    assert seen[-1] == (pytest.approx(0, abs=0.003), pytest.approx(last_reward))
 
 
 @pytest.mark.parametrize(

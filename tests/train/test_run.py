@@ -9,10 +9,15 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from itertools import groupby
+from pathlib import Path
 
 import pytest
 import torch
-from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback
+from stable_baselines3.common.callbacks import (
+    BaseCallback,
+    CheckpointCallback,
+    StopTrainingOnRewardThreshold,
+)
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from kabal import GAMES, Game, InputError, load_agent
@@ -62,7 +67,7 @@ def test_the_run_folder_describes_itself(unbroken):
     assert saved["versions"]["torch"] == version("torch")
     log = list(csv.DictReader((unbroken / "log.csv").read_text().splitlines()))
     assert int(log[-1]["steps"]) >= 4000 > int(log[-2]["steps"])
-    assert all(row["validation_win_rate"] for row in log)  # an update is over a tenth of this run
+    assert log[-1]["validation_win_rate"] and float(log[-1]["cpu_seconds"]) > 0
     assert {"approx_kl", "clip_fraction", "explained_variance"} < set(log[-1])
     assert (unbroken / "curve.png").read_bytes().startswith(b"\x89PNG")
     board = EventAccumulator(str(unbroken / "tensorboard")).Reload()
@@ -78,15 +83,31 @@ def test_the_saved_command_trains_the_same_weights_and_another_seed_does_not(
     assert weights(tmp_path / "again") == weights(unbroken) != weights(tmp_path / "other")
 
 
+def test_the_saved_command_names_what_differs_from_the_agent_it_began_with(tmp_path, kabal):
+    first, again = tmp_path / "first", tmp_path / "again"
+    train("golf", first, init="ppo-score", objective="win", steps=200, **TINY)
+    command = json.loads((first / "weights.json").read_text())["training"]["command"]
+    assert kabal(*command.split()[1:], "--out", again).code == 0
+    assert (again / "run.json").read_text() == (first / "run.json").read_text()
+
+
+def test_the_weights_say_how_much_of_the_budget_was_spent(unbroken, tmp_path):
+    status = train("golf", tmp_path, steps=4000, callback=lambda *_: False, **TINY)
+    whole, part = (json.loads((f / "weights.json").read_text()) for f in (unbroken, tmp_path))
+    assert (whole["training"]["progress"], part["training"]["progress"]) == (1, status.steps / 4000)
+
+
 def test_the_weights_do_not_depend_on_the_threads(unbroken, tmp_path):
     for threads in (1, 3):
         train("golf", tmp_path / str(threads), steps=4000, threads=threads, **TINY)
         assert weights(tmp_path / str(threads)) == weights(unbroken)
 
 
-def test_by_default_the_curve_has_ten_points(tmp_path):
-    log = train("golf", tmp_path, steps=3000, **TINY | {"envs": 4, "rollout": 2}).log
-    assert sum(row["validation_win_rate"] is not None for row in log) == 10 < len(log)
+@pytest.mark.parametrize(("deals", "points"), [(1, 10), (10, 3), (100, 1)])
+def test_the_curve_has_ten_points_unless_they_would_outweigh_the_training(tmp_path, deals, points):
+    log = train("golf", tmp_path, steps=3000, envs=8, rollout=2, validation_deals=deals).log
+    scored = [row for row in log if row["validation_win_rate"] is not None]
+    assert len(scored) == points < len(log) and scored[-1] is log[-1]
 
 
 def test_a_budget_of_games_and_validation_every_so_many_moves(tmp_path):
@@ -163,7 +184,7 @@ def test_a_run_killed_in_the_middle_of_a_save_resumes_to_the_same_weights(unbrok
     code = f"""
 import itertools, os, kabal.train.runs.run as run
 calls = itertools.count()
-os.fsync = lambda _: next(calls) == 18 and os.kill(os.getpid(), {int(kind)})
+os.fsync = lambda _: next(calls) == 49 and os.kill(os.getpid(), {int(kind)})
 run.SAVE_SECONDS = 0
 run.train("golf", {str(tmp_path)!r}, steps=4000, **{TINY})
 """
@@ -191,6 +212,23 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(unbroken, tmp_path, monkey
     assert weights(tmp_path) == weights(unbroken)
 
 
+def test_a_log_that_is_open_in_a_spreadsheet_does_not_end_the_run(unbroken, tmp_path, monkeypatch):
+    def as_on_windows(source, target, replace=Path.replace):
+        if target.name in ("log.csv", "curve.png"):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace(source, target)
+
+    monkeypatch.undo()  # so that the curves are drawn
+    monkeypatch.setattr(run, "SAVE_SECONDS", 0)
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    with pytest.warns(match="cannot write .*another program has it open") as said:
+        status = train("golf", tmp_path, steps=4000, **TINY)
+    assert len(said) == 2 and weights(tmp_path) == weights(unbroken)
+    monkeypatch.undo()
+    train("golf", tmp_path, resume=True)
+    assert len((tmp_path / "log.csv").read_text().splitlines()) == 1 + len(status.log)
+
+
 @pytest.mark.parametrize(
     ("game", "arguments", "message"),
     [
@@ -207,6 +245,8 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(unbroken, tmp_path, monkey
         ("golf", {"overwrite": True, "architecture": "rank-mixer"}, "unknown architecture"),
         ("golf", {"overwrite": True, "policy_weight": 0, "value_weight": 0}, "nothing would be"),
         ("golf", {"overwrite": True, "callback": 3}, "takes a Stable-Baselines3 callback"),
+        ("golf", {"overwrite": True, "callback": StopTrainingOnRewardThreshold(1)}, "only inside"),
+        ("golf", {"overwrite": True, "architecture": "card-graph", "network": "a:b"}, "not both"),
         ("golf", {"overwrite": True, "init": "greedy"}, "--init takes ppo, ppo-score or a run"),
         ("golf", {"overwrite": True, "init": "ppo", "width": 8}, "which --init cannot change"),
         ("golf", {"overwrite": True, "init": SHIPPED / "pyramid"}, "of another family"),
@@ -255,6 +295,13 @@ def test_the_weights_list_the_runs_that_led_to_them_even_when_those_are_gone(tmp
     assert training(tmp_path / "third")["earlier_runs"] == [first, second]
 
 
+def test_fine_tuning_an_agent_that_has_yet_to_win_keeps_the_shaping(tmp_path, unbroken):
+    for name, init, shaping in (("slow", unbroken, 0.3), ("trained", "ppo-score", 0)):
+        train("golf", tmp_path / name, init=init, steps=100, **TINY)
+        saved = json.loads((tmp_path / name / "run.json").read_text())
+        assert saved["settings"]["shaping"] == shaping
+
+
 def test_fine_tuning_for_another_objective_keeps_all_but_the_two_heads(tmp_path):
     train("golf", tmp_path, init="ppo", objective="score", steps=300, learning_rate=0, **TINY)
     ours, theirs = (load_agent(name, "golf").trained.weights for name in (tmp_path, "ppo"))
@@ -267,7 +314,10 @@ def test_a_run_can_be_lengthened_or_overwritten_and_other_files_stay(tmp_path):
     train("golf", tmp_path, steps=300, **TINY)
     (tmp_path / "notes.txt").write_text("mine")
     assert train("golf", tmp_path, resume=True, steps=900).steps >= 900
-    assert train("pyramid", tmp_path, overwrite=True, steps=200, **TINY).steps < 900
+    old = weights(tmp_path)
+    with pytest.warns(match="is now in .*replaced-1"):
+        assert train("pyramid", tmp_path, overwrite=True, steps=200, **TINY).steps < 900
+    assert weights(tmp_path / "replaced-1") == old != weights(tmp_path)
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
@@ -275,7 +325,10 @@ def test_a_folder_that_is_in_use_or_holds_other_things_is_refused(tmp_path):
     with locked(tmp_path), pytest.raises(InputError, match="in use by another process"):
         train("golf", tmp_path)
     (tmp_path / "thesis.tex").touch()
-    with pytest.raises(InputError, match="files that are not a run"):
+    with pytest.raises(InputError, match="holds other files"):
+        train("golf", tmp_path, resume=True)
+    (tmp_path / "log.csv").write_text("mine")
+    with pytest.raises(InputError, match=r"did not write .*log\.csv"):
         train("golf", tmp_path, overwrite=True)
     with pytest.raises(InputError, match="cannot write in"):
         train("golf", tmp_path / "thesis.tex" / "run")

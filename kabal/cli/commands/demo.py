@@ -31,7 +31,8 @@ def demo(
 
     rules, folder = GAMES["golf"], out or unused_folder("demo")
     console.print(f"1. Training a Golf agent from nothing for {minutes:g} minutes.", style="bold")
-    train_with_progress(rules, folder, minutes=minutes, seed=seed)
+    run = train_with_progress(rules, folder, minutes=minutes, seed=seed)
+    console.print(f"It made {run.steps:,} moves, in {run.cpu_seconds:.0f} seconds of CPU time.")
 
     console.print(f"2. Playing {games:,} deals that it has never seen.", style="bold")
     agent = agent_for(str(folder), rules)

@@ -54,7 +54,7 @@ def train(
         typer.Option(
             metavar="MOVES",
             help="Play the validation deals this often.",
-            show_default="a tenth of the run",
+            show_default="a tenth of a long run",
         ),
     ] = None,
     init: Annotated[
@@ -81,7 +81,7 @@ def train(
         Path | None, typer.Option(metavar="DIR", help="The run folder.", show_default="runs/GAME")
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an old run.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Set an old run aside.")] = False,
     rule: flags.Rule = None,
     setting: Annotated[
         list[str] | None,
@@ -122,7 +122,8 @@ def train(
     else:
         from kabal.train.runs.sweep import seed_folder, sweep
 
-        with stoppable(_advice(folder)), policies_print_aside(), progress() as show:
+        advice = _advice(f"{folder} --seeds {seeds}", network)
+        with stoppable(advice), policies_print_aside(), progress() as show:
             show("seeds", 0)
             statuses = sweep(
                 rules,
@@ -150,7 +151,8 @@ def train(
 def train_with_progress(rules: Rules, folder: Path, **arguments: Any) -> "Status":
     from kabal.train.runs.run import train
 
-    with stoppable(_advice(folder)), policies_print_aside(), progress() as show:
+    advice = _advice(str(folder), arguments.get("network"))
+    with stoppable(advice), policies_print_aside(), progress() as show:
 
         def watch(status: "Status") -> None:
             rate = status.validation_win_rate
@@ -167,8 +169,9 @@ def unused_folder(name: str) -> Path:
     return next(folder for folder in folders if not folder.exists())
 
 
-def _advice(folder: Path) -> str:
-    return f"To go on, run `kabal train` on the same game with --out {folder} --resume."
+def _advice(out: str, network: str | None) -> str:
+    own = f" --network {network}" if network else ""
+    return f"To go on, run `kabal train` on the same game with --out {out}{own} --resume."
 
 
 def _seed_list(text: str) -> list[int]:

@@ -1,4 +1,4 @@
-"""The run folder.
+"""The run folder, whose files its manifest lists.
 
 run.json                 the rules, the settings and the versions; written first
 checkpoint.safetensors   all that resuming needs, log included, replaced in one step
@@ -10,8 +10,9 @@ import csv
 import io
 import platform
 import shlex
-import shutil
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -26,30 +27,22 @@ from kabal.agents.networks.weights import (
     save_weights,
     write_tensors,
 )
+from kabal.core import folders
 from kabal.core.errors import InputError
-from kabal.core.files import (
-    PARTIAL,
-    contents,
-    make_writable,
-    read_json,
-    write_atomically,
-    write_json,
-    writing,
-)
-from kabal.core.ownership import is_sealed
-from kabal.games.catalogue import changed_switches, game_name, rules_from_json
-from kabal.games.dealing import FIRST_VALIDATION_DEAL
+from kabal.core.files import read_json, write_atomically, write_json
+from kabal.core.folders import SavedFolder
+from kabal.games.catalogue import changed_switches, game_name, rules_from_json, title
 from kabal.games.rules import Rules
 from kabal.games.switches import spell
 from kabal.train.ppo import AfterstatePPO
 from kabal.train.runs.checkpoint import checkpoint_of, restore
+from kabal.train.runs.curves import draw_curves
 from kabal.train.runs.migration import migrated_checkpoint, migrated_settings
 from kabal.train.settings import BUDGETS, INHERITED, Settings, parsed, settings_for
 
 FORMAT = 4
 RUN, CHECKPOINT, LOG, CURVE = "run.json", "checkpoint.safetensors", "log.csv", "curve.png"
 TENSORBOARD = "tensorboard"
-_SAVED = (RUN, CHECKPOINT, TENSORS, DESCRIPTION, LOG)
 _PACKAGES = ("kabal", "gymnasium", "numba", "numpy", "stable-baselines3", "torch")
 
 
@@ -65,6 +58,7 @@ class Status:
     validation_win_rate: float | None = None
     validated_at: int = 0
     """The `steps` when that was measured."""
+    validation_deals: str = ""
     log: list[dict[str, Any]] = field(default_factory=list)
 
     @property
@@ -72,55 +66,27 @@ class Status:
         return self.progress >= 1
 
 
-def check_replaceable(folder: Path, *, overwrite: bool) -> None:
-    """Refuse a folder in which a new run may not be begun."""
-    if not folder.is_dir() or not contents(folder):
-        return
-    if not (folder / RUN).exists():
-        raise InputError(f"{folder} holds files that are not a run; choose another --out")
-    if not overwrite:
-        raise InputError(f"{folder} already holds a run; add --resume or --overwrite")
-    try:
-        read_run(folder)
-    except InputError as error:
-        raise InputError(f"{error}; it is left alone, so choose another --out") from error
+def checked_folder(
+    path: Path, *, resume: bool = False, overwrite: bool = False, tensorboard: bool = False
+) -> SavedFolder:
+    """One in which a run may begin or go on. Nothing changes until it is opened."""
+    names = [RUN, CHECKPOINT, TENSORS, DESCRIPTION, LOG, *[TENSORBOARD] * tensorboard]
+    folder = SavedFolder(path, folders.RUN, {}, names, overwrite)
+    if overwrite:
+        folder.begin_again()
+    elif folder.files and not (resume and RUN in folder.files):
+        raise InputError(f"{path} already holds a run; add --resume or --overwrite")
+    return folder
 
 
-def event_files(folder: Path) -> list[Path]:
-    return list(folder.glob(f"{TENSORBOARD}/events.out.tfevents.*"))
-
-
-def clear_run(folder: Path, events: list[Path]) -> None:
-    """Remove a run's own files, once `check_replaceable` has passed."""
-    curve = [folder / CURVE] * is_sealed(folder / CURVE)
-    for path in [*events, *curve, *(folder / name for name in reversed(_SAVED))]:
-        path.unlink(missing_ok=True)
-    with suppress(OSError):
-        (folder / TENSORBOARD).rmdir()
-
-
-def replace_run(folder: Path, events: list[Path], model: AfterstatePPO, status: Status) -> None:
-    """The old run and its `events` go only when the new one is whole on the disk."""
-    new = folder / f".run{PARTIAL}"
-    make_writable(new)
-    try:
-        save(new, model, status)
-        with writing(folder):
-            clear_run(folder, events)
-            for name in _SAVED:
-                if (new / name).exists():
-                    (new / name).replace(folder / name)
-    finally:
-        shutil.rmtree(new, ignore_errors=True)
-
-
-def write_run(folder: Path, model: AfterstatePPO) -> None:
+def write_run(folder: SavedFolder, model: AfterstatePPO) -> None:
     policy = model.policy
     versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
     run = {"format": FORMAT, "game": game_name(policy.rules), "rules": policy.rules.to_json()}
     own = None if policy.shape else policy.network.name
     run |= {"settings": asdict(model.settings), "network": own, "versions": versions}
-    write_json(folder / RUN, run)
+    with folder.writing(RUN):
+        write_json(folder.path / RUN, run)
 
 
 def read_run(folder: Path) -> tuple[Rules, Settings, str | None]:
@@ -133,19 +99,40 @@ def read_run(folder: Path) -> tuple[Rules, Settings, str | None]:
         raise InputError(f"{folder / RUN} is damaged: {error}") from error
 
 
-def save(folder: Path, model: AfterstatePPO, status: Status) -> None:
+def save(folder: SavedFolder, model: AfterstatePPO, status: Status, *, last: bool) -> None:
+    """The `last` save of a command also draws the curves."""
     arrays, counts = checkpoint_of(model)
-    notes = {"format": FORMAT, "counts": counts, "status": asdict(status)}
-    write_tensors(folder / CHECKPOINT, arrays, notes)
+    notes, path = {"format": FORMAT, "counts": counts, "status": asdict(status)}, folder.path
     write_run(folder, model)  # a resumed run may have a new length, or an older format
-    save_weights(folder, model.policy.trained(), _provenance(model, status))
+    with folder.writing(CHECKPOINT, TENSORS, DESCRIPTION):
+        write_tensors(path / CHECKPOINT, arrays, notes)
+        save_weights(path, model.policy.trained(), _provenance(model, status))
     if status.log:
         table = io.StringIO()
         columns = list(status.log[0])  # a resumed run keeps those that it began with
         writer = csv.DictWriter(table, columns, extrasaction="ignore", lineterminator="\n")
         writer.writeheader()
         writer.writerows(status.log)
-        write_atomically(folder / LOG, table.getvalue())
+        with unless_open_elsewhere(warn=last), folder.writing(LOG):
+            write_atomically(path / LOG, table.getvalue())
+    if last:
+        logs = {f"seed {model.settings.seed}": status.log}
+        with unless_open_elsewhere():
+            draw_curves(path / CURVE, title(model.policy.rules), logs)
+            folder.claim(CURVE)
+
+
+@contextmanager
+def unless_open_elsewhere(*, warn: bool = True) -> Iterator[None]:
+    """Windows cannot replace a file that Excel has open. The checkpoint holds the log anyway."""
+    try:
+        yield
+    except InputError as error:
+        if not isinstance(error.__cause__, PermissionError):
+            raise
+        if warn:
+            advice = "close it, and --resume brings it up to date"
+            warnings.warn(f"{error}. If another program has it open, {advice}", stacklevel=3)
 
 
 def load(folder: Path, model: AfterstatePPO) -> Status:
@@ -169,7 +156,6 @@ def load(folder: Path, model: AfterstatePPO) -> Status:
 
 
 def _provenance(model: AfterstatePPO, status: Status) -> dict[str, Any]:
-    last_deal = FIRST_VALIDATION_DEAL + model.settings.validation_deals - 1
     return {
         "command": _command(model),
         "seed": model.settings.seed,
@@ -179,7 +165,7 @@ def _provenance(model: AfterstatePPO, status: Status) -> dict[str, Any]:
         "games": status.games,
         "seconds": round(status.seconds, 1),
         "cpu_seconds": round(status.cpu_seconds, 1),
-        "validation_deals": f"{FIRST_VALIDATION_DEAL}-{last_deal}",
+        "validation_deals": status.validation_deals,
         # A score that earlier weights made is not these weights' score.
         "validation_win_rate": (
             status.validation_win_rate if status.validated_at == status.steps else None

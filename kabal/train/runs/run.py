@@ -7,27 +7,29 @@ from pathlib import Path
 from time import process_time
 from typing import Any
 
-from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
+from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import KVWriter, Logger, TensorBoardOutputFormat
 from stable_baselines3.common.type_aliases import MaybeCallback
 
 from kabal.agents.custom import NetworkSpec
-from kabal.core.errors import InputError, whole_number
+from kabal.core.errors import whole_number
 from kabal.core.files import locked
+from kabal.core.folders import SavedFolder
 from kabal.core.signals import deferred_signals
 from kabal.core.workers import cores
-from kabal.games.catalogue import rules_for, title
+from kabal.games.catalogue import rules_for
 from kabal.games.rules import Rules
 from kabal.games.switches import SWITCHES
 from kabal.train.ppo import AfterstatePPO
 from kabal.train.runs import folder as run_folder
-from kabal.train.runs.curves import draw_curves
+from kabal.train.runs.callbacks import checked_callbacks
 from kabal.train.runs.folder import Status
 from kabal.train.runs.setting_up import checked_model, own_torch_state
 from kabal.train.runs.validation import Validation
 
 LOG_ROWS, VALIDATIONS = 40, 10
-"""In a run, by default. A long one is validated in more of its rows."""
+"""In a run, by default. A long one is validated in more of its rows, and a short one in fewer."""
+_TRAINING_PER_VALIDATION = 2  # the fewest moves of training for each card that validation deals
 SAVE_SECONDS, _VALIDATE_SECONDS = 10.0, 30.0
 _MOST_THREADS = 4  # by default; an update has only two halves to share
 _COLUMNS = ("steps", "games", "wins", "seconds", "training_win_rate", "validation_win_rate")
@@ -51,43 +53,39 @@ def train(
 ) -> Status:
     """Train an agent into the folder `out`. Further arguments are settings or switches.
 
-    `network(rank_features, table_features)` makes a `torch.nn.Module` of your own. `watch` sees
-    every update, and `callback` is one of Stable-Baselines3's, or a list of them. Ctrl-C and
-    SIGTERM are held back until a checkpoint is saved.
+    `network(rank_features, table_features)` makes a `torch.nn.Module` of your own. `deals=` names
+    the deals to train on. `watch` sees every update, and `callback` is one of Stable-Baselines3's,
+    or a list of them. Ctrl-C and SIGTERM are held back until a checkpoint is saved.
     """
     switches = {name: settings.pop(name) for name in SWITCHES if name in settings}
-    rules, folder, callbacks = rules_for(game, **switches), Path(out), _callbacks(callback)
+    rules, path, callbacks = rules_for(game, **switches), Path(out), checked_callbacks(callback)
     options = {"network": network, "device": device, "tensorboard": tensorboard}
     if threads is not None:
         threads = whole_number("threads", threads, 1, 1024)
     with own_torch_state():
-        model = checked_model(rules, folder, settings, resume, overwrite, **options)
+        model = checked_model(rules, path, settings, resume, overwrite, **options)
         # Where torch shares out the work, the weights depend on the number of threads.
         usual = (
             min(cores(), _MOST_THREADS)
             if model.policy.compiled or model.device.type != "cpu"
             else 1
         )
-        with locked(folder), model.policy.on_threads(threads or usual):
-            resuming = resume and (folder / run_folder.RUN).exists()
-            if not resuming:
-                run_folder.check_replaceable(folder, overwrite=overwrite)  # now that it is ours
-            run = _Run(folder, model, resuming, watch)
+        with locked(path), model.policy.on_threads(threads or usual):
+            asked = {"resume": resume, "overwrite": overwrite, "tensorboard": tensorboard}
+            run = _Run(
+                run_folder.checked_folder(path, **asked), model, watch
+            )  # now that it is ours
             writers: list[KVWriter] = [_Rows(run.status)]
+            if tensorboard or not overwrite:  # otherwise an old run stays until the first save
+                run.folder.open()
+                run_folder.write_run(run.folder, model)
             if tensorboard:
-                writers.append(TensorBoardOutputFormat(str(folder / run_folder.TENSORBOARD)))
-            model.set_logger(Logger(str(folder), writers))
+                run.folder.claim(run_folder.TENSORBOARD)
+                writers.append(TensorBoardOutputFormat(str(path / run_folder.TENSORBOARD)))
+            model.set_logger(Logger(str(path), writers))
             with closing(model.logger), deferred_signals() as run.signals:
                 model.learn([run, *callbacks])
             return run.status
-
-
-def _callbacks(given: MaybeCallback) -> list[BaseCallback]:
-    listed = given if isinstance(given, list) else [] if given is None else [given]
-    for each in listed:
-        if isinstance(each, type) or not (isinstance(each, BaseCallback) or callable(each)):
-            raise InputError(f"callback takes a Stable-Baselines3 callback, not {each!r}")
-    return [each if isinstance(each, BaseCallback) else ConvertCallback(each) for each in listed]
 
 
 class _Rows(KVWriter):
@@ -102,7 +100,7 @@ class _Rows(KVWriter):
             for name in _MEASURES:
                 value = key_values.get(f"train/{name}")
                 row[name] = None if value is None else float(f"{value:.5g}")
-            self.log.append(row)
+            self.log.append(row | {"cpu_seconds": key_values["run/cpu_seconds"]})
 
     def close(self) -> None:
         pass
@@ -114,20 +112,15 @@ class _Run(BaseCallback):
     model: AfterstatePPO
 
     def __init__(
-        self,
-        folder: Path,
-        model: AfterstatePPO,
-        resuming: bool,
-        watch: Callable[[Status], None] | None,
+        self, folder: SavedFolder, model: AfterstatePPO, watch: Callable[[Status], None] | None
     ) -> None:
         super().__init__()
         self.folder, self.watch, self.signals = folder, watch, list[int]()
-        self.status = run_folder.load(folder, model) if resuming else Status()
-        self._replacing = not resuming and (folder / run_folder.RUN).exists()
-        self._old_events = run_folder.event_files(folder)
-        if not resuming and not self._replacing:
-            run_folder.write_run(folder, model)
+        self.status = run_folder.load(folder.path, model) if folder.files else Status()
         self._validation = Validation(model.policy.rules, model.settings.validation_deals)
+        self._deals = model.envs.deal_set
+        self._validation.avoid(self._deals)
+        self.status.validation_deals = self.status.validation_deals or self._validation.deals.name
         self._saved_second = self._validated_second = self.status.seconds
         self._cpu_began: float | None = None
         _compile(model)
@@ -141,13 +134,14 @@ class _Run(BaseCallback):
         self._cpu_began = process_time()
 
     def _on_step(self) -> bool:
+        if self.model.envs.deal_set != self._deals:  # a callback has changed them
+            self._deals = self.model.envs.deal_set
+            self._validation.avoid(self._deals)
         return not self.signals
 
     def _on_training_end(self) -> None:
         self._after_update()
-        self._save()
-        logs = {f"seed {self.model.settings.seed}": self.status.log}
-        draw_curves(self.folder / run_folder.CURVE, title(self.model.policy.rules), logs)
+        self._save(last=True)
 
     def _after_update(self) -> None:
         if self._cpu_began is None:
@@ -166,6 +160,10 @@ class _Run(BaseCallback):
         else:
             overdue = status.seconds - self._validated_second > _VALIDATE_SECONDS
             due = passed(VALIDATIONS) or (passed(LOG_ROWS) and overdue)
+            # Both take time in step with their moves, however slow the network is.
+            moves = self._validation.count * model.policy.rules.layout.cards
+            earned = status.steps - status.validated_at >= _TRAINING_PER_VALIDATION * moves
+            due = (due and earned) or status.finished
         model.policy.calibrated &= not model.shaping
         if due or passed(LOG_ROWS):
             self._log(validate=due)
@@ -180,6 +178,7 @@ class _Run(BaseCallback):
             status.validation_win_rate, calibrated = self._validation.measure(model.policy)
             model.policy.calibrated = calibrated and not model.shaping
             status.validated_at, self._validated_second = status.steps, status.seconds
+            status.validation_deals = self._validation.deals.name
             record("run/validation_win_rate", status.validation_win_rate)
         last = status.log[-1] if status.log else {"games": 0, "wins": 0}
         if games := status.games - last["games"]:
@@ -188,14 +187,13 @@ class _Run(BaseCallback):
         record("run/games", status.games)
         record("run/wins", model.envs.wins)
         record("run/seconds", round(status.seconds, 2))
+        record("run/cpu_seconds", round(status.cpu_seconds, 2))
         self.logger.dump(status.steps)
 
-    def _save(self) -> None:
-        if self._replacing:
-            run_folder.replace_run(self.folder, self._old_events, self.model, self.status)
-        else:
-            run_folder.save(self.folder, self.model, self.status)
-        self._replacing, self._saved_second = False, self.status.seconds
+    def _save(self, *, last: bool = False) -> None:
+        self.folder.open()
+        run_folder.save(self.folder, self.model, self.status, last=last)
+        self._saved_second = self.status.seconds
 
 
 def _compile(model: AfterstatePPO) -> None:

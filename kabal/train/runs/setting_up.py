@@ -69,7 +69,7 @@ def checked_model(
     network, device = options["network"], _checked_device(options["device"])
     changes, start, features = parsed(changes | _named(rules, changes.get("deals"))), None, VERSION
     if resume and (folder / run_folder.RUN).exists():
-        settings = _resumed_settings(folder, rules, changes, network)
+        settings = resumed_settings(folder, rules, changes, network)
         if (folder / TENSORS).exists():
             features = load_weights(folder).features
         elif settings.init:
@@ -81,7 +81,8 @@ def checked_model(
         elif network and "architecture" in changes:
             raise InputError("give --network or an architecture, not both")
         settings = settings_for(rules, **changes)
-        run_folder.check_replaceable(folder, overwrite=overwrite)
+    tensorboard = options["tensorboard"]
+    run_folder.checked_folder(folder, resume=resume, overwrite=overwrite, tensorboard=tensorboard)
     _check_memory(rules, settings)
     torch.default_generator.manual_seed(int(keys_from(settings.seed)[0]))
     features = start.features if start else features
@@ -102,7 +103,7 @@ def _named(rules: Rules, given: DealSpec | None) -> dict[str, str]:
     return {"deals": words, "deals_sha256": hashlib.sha256(name.encode()).hexdigest()}
 
 
-def _resumed_settings(
+def resumed_settings(
     folder: Path, rules: Rules, changes: dict[str, Any], network: NetworkSpec | None
 ) -> Settings:
     """The saved settings. A run may only be made longer, or be validated more or less often."""

@@ -1,20 +1,23 @@
 """The same training under several seeds, on local cores or on a cluster."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from kabal.core.errors import InputError
-from kabal.core.files import locked
+from kabal.core.files import PARTIAL, locked, writing
 from kabal.core.ownership import check_output
 from kabal.core.workers import cores, ordered_map
 from kabal.games.catalogue import rules_from_json, title
 from kabal.games.rules import Rules
 from kabal.train.runs.curves import draw_curves
-from kabal.train.runs.folder import CURVE, RUN, Status, clear_run, event_files
+from kabal.train.runs.folder import CURVE, RUN, Status, checked_folder, unless_open_elsewhere
 from kabal.train.runs.run import train
-from kabal.train.runs.setting_up import checked_model, own_torch_state
+from kabal.train.runs.setting_up import checked_model, own_torch_state, resumed_settings
 
 
 def seed_folder(out: Path, seed: int) -> Path:
@@ -38,53 +41,59 @@ def sweep(
     folders = {seed: seed_folder(out, seed) for seed in seeds}
     if scheduler or min(jobs or cores(), len(seeds)) > 1:  # the other cores have seeds to train
         options = options | {"threads": options["threads"] or 1}
+    begun = [path.parent for path in out.glob(f"seed-*/{RUN}")]
+    if not begun:
+        check_output(out / CURVE)
+    changes = {seed: settings | {"seed": seed} for seed in seeds}
+    if resume and begun:  # a seed that is new trains as the sweep's latest did
+        ours = [folder for folder in begun if folder in folders.values()] or begun
+        latest = max(ours, key=lambda folder: (folder / RUN).stat().st_mtime)
+        alike = asdict(resumed_settings(latest, rules, settings, options["network"]))
+        changes |= {seed: alike | {"seed": seed} for seed in seeds if folders[seed] not in begun}
     # The workers have devices of their own, which only they can try.
     here = options | {"device": "cpu"} if scheduler else options
     for seed, folder in folders.items():
         with own_torch_state():
-            checked_model(rules, folder, settings | {"seed": seed}, resume, overwrite, **here)
-    if not any(out.glob(f"seed-*/{RUN}")):
-        check_output(out / CURVE)
-    with locked(out):
-        old = {seed: _written(folder) for seed, folder in folders.items() if overwrite}
-        task = partial(_train_seed, rules.to_json(), out.resolve(), settings | options, old)
-        statuses = {}
-        try:
-            finished = ordered_map(task, seeds, jobs=jobs, scheduler=scheduler, processes=True)
-            for seed, status in zip(seeds, finished, strict=True):
-                if _written(folders[seed]) in (None, old.get(seed)):
-                    raise InputError(
-                        f"the workers' {out} is not this machine's; use a shared folder"
-                    )
-                statuses[seed] = status
-                if watch:
-                    watch(seed)
-        finally:
-            # A sweep that has begun to replace another must not leave a mixture to be resumed.
-            same = [seed for seed in old if old[seed] == _written(folders[seed])]
-            for folder in [folders[seed] for seed in same if old[seed] and len(same) < len(old)]:
-                with locked(folder):
-                    clear_run(folder, event_files(folder))
-        logs = {f"seed {seed}": status.log for seed, status in statuses.items()}
-        draw_curves(out / CURVE, title(rules), logs)
+            checked_model(rules, folder, changes[seed], resume, overwrite, **here)
+
+    statuses = {}
+    with locked(out), _going_on(out.resolve()) as sign:
+        # All at once, so that a sweep that is stopped leaves no mixture of old and new seeds.
+        for folder in filter(Path.exists, folders.values() if overwrite else ()):
+            with locked(folder):
+                checked_folder(folder, overwrite=True).open()
+        task = partial(_train_seed, rules.to_json(), sign, options)
+        ends = ordered_map(task, changes.values(), jobs=jobs, scheduler=scheduler, processes=True)
+        for seed, status in zip(seeds, ends, strict=True):
+            statuses[seed] = status
+            if watch:
+                watch(seed)
+        with unless_open_elsewhere():
+            draw_curves(out / CURVE, title(rules), {f"seed {s}": statuses[s].log for s in seeds})
     return statuses
 
 
-def _written(folder: Path) -> int | None:
-    """When the run in the folder was last saved, if there is one."""
-    return (folder / RUN).stat().st_mtime_ns if (folder / RUN).exists() else None
+@contextmanager
+def _going_on(out: Path) -> Iterator[Path]:
+    """A file that exists as long as the sweep goes on. Dask never interrupts a task by itself."""
+    sign = out / f".sweep-{uuid4().hex}{PARTIAL}"
+    with writing(out):
+        for of_a_killed_sweep in out.glob(f".sweep-*{PARTIAL}"):
+            of_a_killed_sweep.unlink()
+        sign.touch()
+    try:
+        yield sign
+    finally:
+        sign.unlink(missing_ok=True)
 
 
 def _train_seed(
-    rules: dict[str, Any],
-    out: Path,
-    arguments: dict[str, Any],
-    old: dict[int, int | None],
-    seed: int,
+    rules: dict[str, Any], sign: Path, options: dict[str, Any], settings: dict[str, Any]
 ) -> Status:
-    # A task that is given to a new worker goes on from where the last one died.
-    folder = seed_folder(out, seed)
-    stale = seed in old and old[seed] == _written(folder)
-    return train(
-        rules_from_json(rules), folder, resume=not stale, overwrite=stale, seed=seed, **arguments
-    )
+    with own_torch_state():  # a seed may wait here for its turn, while the sweep is stopped
+        if not sign.exists():
+            raise InputError(f"the workers' {sign.parent} is not this machine's; use a shared one")
+        # A task that is given to a new worker goes on from where the last one died.
+        folder, going = seed_folder(sign.parent, settings["seed"]), lambda *_: sign.exists()
+        arguments = options | settings | {"resume": True, "callback": going}
+        return train(rules_from_json(rules), folder, **arguments)
