@@ -129,15 +129,16 @@ class Plain(nn.Module):
 
     def __init__(self, rank_features, table_features):
         super().__init__()
-        self.cells, self.head = nn.EmbeddingBag(119 * 15, 32, mode="sum"), nn.Linear(32, 2)
+        self.cells = nn.EmbeddingBag(119 * 15, 64, mode="sum")
+        self.head = nn.Sequential(nn.ReLU(), nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, 2))
         nn.init.normal_(self.cells.weight, std=0.05)
 
     def forward(self, ranks, table, cells):
-        return self.head(self.cells(cells + 15 * torch.arange(119)).relu())
+        return self.head(self.cells(cells + 15 * torch.arange(119)))
 
 
 def test_a_network_that_learns_slowly_plays_its_games_out_and_learns_to_clear_cards():
-    status = train("golf", "run", network=Plain, steps=80_000, envs=128, validation_deals=1)
+    status = train("golf", "run", network=Plain, steps=180_000, validation_deals=1)
     mine = evaluate("golf", ["run"], "1000001-1000100", network=Plain, jobs=1).agents["run"]
     assert status.steps > 30 * status.games and mine.cards_left < 13
 
