@@ -49,7 +49,7 @@ def _add_game(games: _Games, cells: list[str]) -> None:
     for cell in filterfalse(_WHOLE.fullmatch, figures):
         raise ValueError(f"{cell!r} is no whole number; save the numbers unformatted")
     deal, repeat, _, _, _, moves, _, _ = map(int, figures)
-    if len(actions) != moves:
+    if len(actions) != moves or not all(map(str.isdecimal, actions)):
         raise ValueError("its actions are not as many as its moves")
     if (deal, repeat) in games:
         raise ValueError(f"deal {deal} is there twice")
