@@ -1,4 +1,4 @@
-"""How well `kabal train` learns: the tables of docs/training.md.
+"""How well `kabal train` learns: the tables of docs/results.md, and docs/golf-seeds.png.
 
     python -m benchmarks.learning [--out runs/learning] [TABLE ...]
 
@@ -16,6 +16,7 @@ from unittest.mock import patch
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
+from torch import Tensor, nn
 
 from benchmarks.rows import Table, print_tables, spread
 from examples import afterstate_q_learning
@@ -24,6 +25,8 @@ from kabal.core.keys import keys_from
 from kabal.evaluate import Standing, dataset, evaluate, regret
 from kabal.evaluate.statistics import t_interval
 from kabal.games.engine.batch import resample_all
+from kabal.games.engine.observation import observation_size
+from kabal.games.rules import Rules
 from kabal.train import AfterstateVectorEnv, SolitaireVecEnv, train
 from kabal.train.runs.curves import draw_curves
 
@@ -139,6 +142,35 @@ def parts(out: Path) -> Table:
         yield [name, over_seeds(found, 2), over_seeds(found - usual, 2, "+")]
 
 
+class Plain(nn.Module):
+    """An MLP on the raw cells of Golf: a network that learns slowly."""
+
+    def __init__(self, rank_features: int, table_features: int, rules: Rules) -> None:
+        super().__init__()
+        self.offsets = 15 * torch.arange(observation_size(rules.layout))
+        self.cells = nn.EmbeddingBag(15 * len(self.offsets), 128, mode="sum")
+        nn.init.normal_(self.cells.weight, std=0.05)
+        self.head = nn.Sequential(nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, 2))
+
+    def forward(self, ranks: Tensor, table: Tensor, cells: Tensor) -> Tensor:
+        return self.head(self.cells(cells + self.offsets))
+
+
+def slow_learner(out: Path) -> Table:
+    """What it is worth that the shaping and the resigning follow what the agent achieves."""
+    yield ["a plain MLP, 200,000 moves of `golf`", "training games", "cards left"]
+    for name, settings in (
+        ("The default settings", {}),
+        ("`shaping_wins=0 resign_ratio=0`", {"shaping_wins": 0, "resign_ratio": 0}),
+    ):
+        seeds, games, left = range(3), [], []
+        for seed, folder in enumerate(_folders(out / "plain", "golf", seeds, settings)):
+            more = {"seed": seed, "steps": 200_000} | _QUIET | settings
+            games.append(train("golf", folder, network=Plain, resume=True, **more).games)
+            left.append(standing("golf", folder, "1000001-1000500", network=Plain).cards_left)
+        yield [name, f"{np.mean(games):,.0f}", over_seeds(left)]
+
+
 def _peek_at_other_cards(envs: AfterstateVectorEnv, choices: np.ndarray) -> Any:
     """`peek`, with the unseen cards shuffled."""
     owners = envs._owners[choices]
@@ -180,5 +212,5 @@ def others(out: Path) -> Table:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/learning"))
-    tables = [one_minute, five_minutes, fine_tuning, parts, others]
+    tables = [one_minute, five_minutes, fine_tuning, parts, slow_learner, others]
     print_tables(parser, tables, lambda given: given.out)

@@ -1,4 +1,5 @@
 import importlib
+import re
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,17 @@ from kabal.train import train
 def examples_on_the_path(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[1] / "examples")
     monkeypatch.chdir(tmp_path)
+
+
+def test_the_examples_in_the_training_guide_run(monkeypatch):
+    def briefly(game, out, minutes, **more):
+        return train(game, out, steps=600, envs=16, validation_deals=2, **more)
+
+    monkeypatch.setattr("kabal.train.runs.run.train", briefly)
+    page = (Path(__file__).parents[1] / "docs/training.md").read_text(encoding="utf-8")
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, {"__name__": "guide"})
+    assert {run.parent.name for run in Path("runs").glob("*/log.csv")} == {"curriculum", "mine"}
 
 
 def test_the_numpy_policy_plays_legally_and_better_than_chance():

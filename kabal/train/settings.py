@@ -61,7 +61,7 @@ class Settings:
     shaping_wins: int = _setting(500, 0, 10**15, "They also pay until this many games are won")
     resign: float = _setting(0.015, 0, 0.5, "Most training games are given up below this value")
     resign_ratio: float = _setting(
-        4, 0, 1000, "But only if the mean game is worth this many times more"
+        4, 0, 1000, "But only if the mean value is this many times theirs"
     )
 
     validation_deals: int = _setting(1000, 1, 10**6, "Deals played for each point of the curve")
