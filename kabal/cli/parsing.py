@@ -6,7 +6,6 @@ from kabal.agents.trained_runs import runs_matching
 from kabal.core.errors import InputError
 from kabal.games.catalogue import rules_for
 from kabal.games.rules import Rules
-from kabal.solvers.solution import Budget
 
 
 def chosen_rules(game: str, changes: list[str] | None) -> Rules:
@@ -52,7 +51,3 @@ def size_in_bytes(size: str) -> int:
     if not found:
         raise InputError(f"--memory takes a size with its unit, such as 500MB or 8GB, not {size!r}")
     return int(float(found[1]) * {"M": 2**20, "G": 2**30}[found[2]])
-
-
-def chosen_budget(nodes: int, memory: str | None) -> Budget:
-    return Budget(nodes) if memory is None else Budget(nodes, size_in_bytes(memory))

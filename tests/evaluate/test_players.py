@@ -6,8 +6,9 @@ from contextlib import suppress
 
 from kabal import GAMES
 from kabal.evaluate import evaluate
+from kabal.evaluate.options import Options
 from kabal.evaluate.players import imports
-from kabal.evaluate.players.player import AgentOptions, players_for
+from kabal.evaluate.players.player import players_for
 from kabal.evaluate.spec import spec_for
 
 
@@ -17,7 +18,7 @@ def test_a_worker_imports_the_users_modules_anew_for_each_evaluation(policies, m
     batch = spec_for(GAMES["golf"], "1-9", 0, None).batch(range(9))
 
     def cards_left_on_a_worker():
-        (player,) = players_for("outer:act", GAMES["golf"], AgentOptions())
+        (player,) = players_for("outer:act", GAMES["golf"], Options())
         return pickle.loads(pickle.dumps(player)).play(batch, 0).cards_left.sum()
 
     try:
@@ -48,7 +49,7 @@ def test_a_policy_is_never_called_from_two_threads_at_once():
             both_inside.abort()
         return masks.argmax(axis=1)
 
-    (player,) = players_for(policy, GAMES["golf"], AgentOptions())
+    (player,) = players_for(policy, GAMES["golf"], Options())
     batch = spec_for(GAMES["golf"], "1-2", 0, None).batch(range(2))
     with ThreadPoolExecutor(2) as threads:  # as on a cluster's worker
         played = list(threads.map(player.play, [batch] * 2, [0] * 2))

@@ -9,11 +9,7 @@ import numpy as np
 import typer
 
 from kabal.cli import flags
-from kabal.cli.parsing import (
-    chosen_budget,
-    chosen_rules,
-    size_in_bytes,
-)
+from kabal.cli.parsing import chosen_rules, size_in_bytes
 from kabal.cli.progress import progress
 from kabal.cli.stopping import stoppable
 from kabal.cli.tables import wrapped_moves
@@ -57,12 +53,13 @@ def solve(
         flag = "--shortest" if shortest else "--nodes"
         raise InputError(f"{flag} is for the search with every card known, not for --fair")
     spec = EvaluationSpec(rules, deal_set(rules.layout, deals, seed), seed)
+    usual = DEFAULT_MEMORY if fair else Budget.memory
+    size = usual if memory is None else size_in_bytes(memory)
     with stoppable():
         if fair:
-            size = DEFAULT_MEMORY if memory is None else size_in_bytes(memory)
             _print_optima(spec, size, jobs, scheduler, as_json)
         else:
-            _print_verdicts(spec, chosen_budget(nodes, memory), shortest, jobs, scheduler, as_json)
+            _print_verdicts(spec, Budget(nodes, size), shortest, jobs, scheduler, as_json)
 
 
 def _print_verdicts(
