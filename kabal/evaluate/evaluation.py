@@ -96,7 +96,7 @@ class Evaluation:
                     self._check(player, self._saved, progress)
             yield
 
-    def run(self, progress: Progress = no_progress) -> Result:
+    def run(self, progress: Progress = no_progress, chart: bool = True) -> Result:
         """The result also has the agents that the folder held already."""
         by_agent, failed = {}, {}
         if saved := self._saved:
@@ -115,7 +115,8 @@ class Evaluation:
         result = Result(self.spec, by_agent, failed)
         if saved:
             saved.save_summary(result)
-            saved.save_chart(result)
+            if chart:
+                saved.save_chart(result)
         return result
 
     def _check(self, player: Player, saved: SavedGames, progress: Progress) -> None:
