@@ -97,10 +97,14 @@ def watch(
     )
 
     def analysed(replays: list[Replay]) -> list[Replay]:
-        if not odds:
-            return replays
         with progress() as show:
-            return with_odds(replays, odds_memory, lambda share: show("exact odds", share))
+            if odds:
+                replays = with_odds(replays, odds_memory, lambda share: show("exact odds", share))
+            if out is None or out.suffix.lower() == saving.PAGE:
+                for done, replay in enumerate(replays):
+                    show("the losing move", done / len(replays))
+                    _ = replay.hindsight  # it is kept, and in Double Pyramid it is slow
+        return replays
 
     if out is None:
         for replays in showings:

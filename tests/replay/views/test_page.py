@@ -30,6 +30,14 @@ FAULTS = """() => {
     const inside = box.left >= felt.left && box.right <= felt.right && box.bottom <= felt.bottom;
     if (box.width && !inside) faults.push(thing.className);
   }
+  const labels = [...document.querySelectorAll('.label, .legal .draw')].map(label => {
+    const text = document.createRange();
+    text.selectNodeContents(label);
+    return text.getBoundingClientRect();
+  });
+  const meet = (a, b) =>
+    a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  if (labels.some(a => labels.some(b => a !== b && meet(a, b)))) faults.push('labels meet');
   for (const label of document.querySelectorAll('.pile span, .badge, .diagonal')) {
     if (parseFloat(getComputedStyle(label).fontSize) < 11) faults.push(label.className);
   }

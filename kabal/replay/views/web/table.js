@@ -44,6 +44,7 @@ class Table {
     this.layout = layout;
     this.margin = marginOf(layout);
     this.across = layout.width + 2 * this.margin;
+    element.classList.toggle("cramped", layout.piles.some(({ place, x }) => place === "stock" && x < 1.6));
     element.style.setProperty("--across", this.across);
     element.style.setProperty("--down", layout.height);
     this.piles = layout.piles.map((pile) => {
@@ -74,7 +75,7 @@ class Table {
     for (const spot of spots) this.showCard(spot, frame, inView.has(spot), draws);
     this.layout.piles.forEach(({ place }, index) => {
       const [label, draw] = this.piles[index].children;
-      label.textContent = `${place} (${frame.sizes[index]})`;
+      label.replaceChildren(make("b", "", place), ` (${frame.sizes[index]})`);
       const share = mark(this.piles[index], place === "stock" ? draws : []);
       draw.textContent = `${draws[0]?.words ?? ""}\n${share}`.trim();
     });
