@@ -56,22 +56,23 @@ class TextEnv(Settings, gymnasium.Env[str, str]):
         """`options` may be `{"deal": 617}`, `{"cards": "JD 2D 9H ..."}` or `{"game": game}`."""
         self._env.reset(seed=seed, options=options)
         super().reset(seed=None if seed is None else int(seed))
+        self._game = self.game  # kept, since a copy takes longer than a move
         self._unpaid, self._refused, self._unreadable = 0.0, 0, 0
         news = self._play_forced_moves()
         info = self._info("")
         # An episode needs a step, so a game that is over already offers a draw that does nothing.
         info["legal_moves"] = info["legal_moves"] or ["draw"]
-        return prompt_for(self.game, news, self._aim), info
+        return prompt_for(self._game, news, self._aim), info
 
     def step(self, action: str) -> Turn:
         if not isinstance(action, str):
             raise InputError(f"an action is a reply in words, such as 'draw', not {action!r}")
         try:
-            move = DRAW if self._decided else move_in_reply(self.game, action)
+            move = DRAW if self._decided else move_in_reply(self._game, action)
         except InputError as refusal:
             return self.refuse(str(refusal))
         self._refused = 0
-        self._unpaid += self._env.step(move)[1]
+        self._move(move)
         return self._next_turn(self._play_forced_moves(), "")
 
     def refuse(self, cause: str) -> Turn:
@@ -89,7 +90,7 @@ class TextEnv(Settings, gymnasium.Env[str, str]):
             info |= self._batch.result_of_one()
         if info.get("illegal_action"):
             return f"{news} No retry is left, so you have lost.".strip(), reward, True, False, info
-        return prompt_for(self.game, news, self._aim), reward, self._ended, False, info
+        return prompt_for(self._game, news, self._aim), reward, self._ended, False, info
 
     @property
     def _ended(self) -> bool:
@@ -98,13 +99,17 @@ class TextEnv(Settings, gymnasium.Env[str, str]):
     @property
     def _decided(self) -> bool:
         """Whether nothing is left to choose, so that any reply will do."""
-        return self.game.over or self._ended
+        return self._ended or self._game.over
+
+    def _move(self, action: int) -> None:
+        self._unpaid += self._env.step(action)[1]
+        self._game = self.game
 
     def _play_forced_moves(self) -> str:
         played = []
-        while not self._ended and len(legal := (game := self.game).legal_actions()) == 1:
-            played.append(game.describe(legal[0]))
-            self._unpaid += self._env.step(legal[0])[1]
+        while not self._ended and len(legal := self._game.legal_actions()) == 1:
+            played.append(self._game.describe(legal[0]))
+            self._move(legal[0])
         return f"These moves were forced, and have been made: {', '.join(played)}." * bool(played)
 
     def _forfeit(self) -> None:
@@ -112,7 +117,7 @@ class TextEnv(Settings, gymnasium.Env[str, str]):
         self._unpaid += self._batch.step_one(_FORFEIT)[1]
 
     def _info(self, error: str) -> Info:
-        game = self.game
+        game = self._game
         return {
             "legal_moves": [] if self._ended else list(map(game.describe, game.legal_actions())),
             "rules": self.rules.describe(),

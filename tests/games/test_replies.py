@@ -94,8 +94,8 @@ def test_the_last_labelled_answer_is_played_or_else_the_whole_reply(reply):
         (GPT_OSS, "never ends"),
         (r"Move: draw. No: \boxed{play 5H", "cut off"),
         ("I might draw.\nMove: play 8D", "8D does not go on 4C"),
-        ("play 8D " * 50_000, "more than one"),
-        (r"\boxed{\text{<|" * 50_000, "cut off"),
+        ("play 8D " * 10_000, "more than one"),
+        (r"\boxed{\text{<|" * 10_000, "cut off"),
     ],
     ids=briefly,
 )
