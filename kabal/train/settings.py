@@ -58,7 +58,7 @@ class Settings:
     value_weight: float = _setting(1.0, 0, 1000, "The weight of the value loss, which may be 0")
     sharpness: float = _setting(3.0, 0.001, 1000, "The value logit's factor in the policy's logit")
     shaping: float = _setting(0.3, 0, 1, "The least share of the run in which near misses pay")
-    shaping_wins: int = _setting(500, 0, 10**15, "They also pay until this many games are won")
+    shaping_wins: int = _setting(200, 0, 10**15, "They also pay until this many games are won")
     resign: float = _setting(0.015, 0, 0.5, "Most training games are given up below this value")
     resign_ratio: float = _setting(
         4, 0, 1000, "But only if the mean value is this many times theirs"
