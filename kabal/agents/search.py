@@ -34,7 +34,7 @@ _REMEMBERED = 50_000
 
 
 class Search:
-    """`values` gives the value of afterstates' cells, and `nodes` is the most that a move scores."""
+    """`values` gives the value of afterstates' cells, and a move scores at most `nodes`."""
 
     def __init__(
         self, rules: Rules, values: Callable[[ArrayLike], Floats], nodes: int | None = None

@@ -15,6 +15,7 @@ from torch import Tensor
 from kabal.agents.afterstates.features import VERSION
 from kabal.agents.custom import NetworkSpec, network_factory
 from kabal.agents.networks.agent import TrainedAgent, built_in_forward
+from kabal.agents.networks.growing import GROWS, grown
 from kabal.agents.networks.module import Network
 from kabal.agents.networks.network import GRAPH
 from kabal.agents.networks.objective import Objective
@@ -146,6 +147,8 @@ class AfterstatePolicy:
             if trained.objective != self.objective.name:
                 scales = {"actor": 0, "critic": 0}  # learnt anew far sooner than unlearnt
             weights = {n: w * scales.get(n.split(".")[0], 1) for n, w in weights.items()}
+            if self.shape and (trained.network.architecture, self.shape.architecture) == GROWS:
+                weights = grown(weights, self.network.arrays())
         self.network.load_arrays(weights, whose)
 
     def trained(self) -> Trained:

@@ -132,7 +132,9 @@ class _Round(nn.Module):
     def __init__(self, width: int, relations: int) -> None:
         super().__init__()
         self.up, self.down = _dense(width, width, 0.5), _dense(width, width, 0.5)
-        self.ranks, self.cards = _Messages(width, relations), _Messages(width, EDGES)
+        self.ranks = _Messages(width, relations, bias=True)
+        # Without a bias, a place that has no card, and so has zeros for units, sends nothing.
+        self.cards = _Messages(width, EDGES, bias=False)
 
     def forward(
         self, ranks: Tensor, cards: Tensor, members: Tensor, here: Tensor, *edges: Tensor
@@ -144,11 +146,11 @@ class _Round(nn.Module):
 
 
 class _Messages(nn.Module):
-    """A message has no bias, so a place without a card, whose units are zeros, sends none."""
+    """What a node makes of itself, and of the sum of what is sent along each kind of edge."""
 
-    def __init__(self, width: int, kinds: int) -> None:
+    def __init__(self, width: int, kinds: int, bias: bool) -> None:
         super().__init__()
-        self.send = _dense(width, MESSAGE, bias=False)
+        self.send = _dense(width, MESSAGE, bias=bias)
         self.receive = _dense(kinds * MESSAGE, width, bias=False)
         self.own = _dense(width, width, 0.7)
 

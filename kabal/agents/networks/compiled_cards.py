@@ -59,7 +59,7 @@ def card_tensors(family: Family, width: int, depth: int, features: bool) -> dict
             edges = _EDGES if name.startswith("cards") else RELATIONS if features else kinds
             shapes = {"send": (_MESSAGE, width), "receive": (width, edges * _MESSAGE)}
             layers[f"rounds.{index}.{name}"] = shapes.get(name.split(".")[-1], (width, width))
-    biased = [name for name in layers if not name.endswith(("send", "receive"))]
+    biased = [name for name in layers if not name.endswith(("cards.send", "receive"))]
     weights = {f"{name}.weight": shape for name, shape in layers.items()}
     return weights | {f"{name}.bias": layers[name][:1] for name in biased}
 

@@ -4,6 +4,7 @@ import torch
 
 import kabal
 from kabal.agents.networks.compiled_cards import CARDS, RAW_CARDS, CompiledCards
+from kabal.agents.networks.growing import grown
 from kabal.agents.networks.module import Network
 from kabal.agents.networks.rank_graph import built_in_module
 from kabal.agents.networks.weights import Shape
@@ -46,3 +47,13 @@ def test_the_compiled_twin_gives_what_torch_gives(rules, architecture, view):
     twin = CompiledCards(weights, architecture == CARDS)
     np.testing.assert_allclose(twin(rules, cells), expected, rtol=1e-3, atol=1e-4)
     assert np.array_equal(twin(rules, cells[7:8]), twin(rules, cells)[7:8])
+
+
+@pytest.mark.parametrize("game", ["golf", "tuts-tomb"])
+def test_a_rank_graph_grows_into_a_card_graph_that_gives_the_same_answers(game):
+    rules = kabal.GAMES[game]
+    ranks, cards = (random_network(rules, name)[1] for name in ("rank-graph", CARDS))
+    cells = afterstates_through_a_game(rules)
+    assert np.abs(cards.play(rules, cells) - ranks.play(rules, cells)).max() > 0.1
+    cards.load_arrays(grown(ranks.arrays(), cards.arrays()), "the grown network")
+    np.testing.assert_allclose(cards.play(rules, cells), ranks.play(rules, cells), atol=1e-4)
