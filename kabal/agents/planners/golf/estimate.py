@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 
 from kabal.core.bits import highest_bit, lowest_bit
 from kabal.core.jit import kernel
+from kabal.core.vectors import CELLS, add, load, multiply, sum_cells, where_above
 from kabal.games.cards import KING
 from kabal.games.rules import MAX_SLOTS
 from kabal.solvers.golf.tableaux import START, Ranks, Tableaux
 
 Floats = NDArray[np.float32]
 
-_RANKS = 16
+_RANKS = 2 * CELLS
 """Room for ranks 1 to 13, as whole vectors."""
 _NOWHERE = _RANKS - 1
 _ROUNDS = 2
@@ -58,7 +59,7 @@ def estimate(
     return Estimate(np.append(draw, plays), arriving)
 
 
-@kernel(fastmath=True)
+@kernel
 def _back_up(
     tableaux: Tableaux,
     ranks: Ranks,
@@ -86,7 +87,7 @@ def _back_up(
     return draw
 
 
-@kernel(fastmath=True, forceinline=True)
+@kernel(forceinline=True)
 def _draw_value(
     best: Floats, probabilities: Floats, runs_out: np.float32, payoff: np.float32
 ) -> np.float32:
@@ -94,12 +95,10 @@ def _draw_value(
 
     Which ranks those are depends on the answer, so each round uses the last one's.
     """
-    draw = payoff
+    draw, low, high = payoff, load(best, 0), load(best, 1)
     for _ in range(_ROUNDS):
-        value, probability = runs_out * payoff, runs_out
-        for rank in range(_RANKS):
-            taken = probabilities[rank] * np.float32(best[rank] > draw)
-            value += taken * best[rank]
-            probability += taken
-        draw = value / probability
+        taken_low = where_above(low, draw, load(probabilities, 0))
+        taken_high = where_above(high, draw, load(probabilities, 1))
+        value = sum_cells(add(multiply(taken_low, low), multiply(taken_high, high)))
+        draw = (runs_out * payoff + value) / (runs_out + sum_cells(add(taken_low, taken_high)))
     return draw
