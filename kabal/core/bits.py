@@ -6,7 +6,7 @@ from numba import types
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numba.extending import intrinsic
 
-from kabal.core.jit import compiled
+from kabal.core.jit import kernel
 
 
 def _count_bits(_context: Any, bits: Any) -> Any:
@@ -20,13 +20,13 @@ count_bits: Any = intrinsic(_count_bits)
 """The number of set bits, in one instruction."""
 
 
-@compiled
+@kernel
 def highest_bit(bits: int) -> int:
     """The index of the highest set bit, or -1 if there is none."""
     return 63 - leading_zeros(bits)
 
 
-@compiled
+@kernel
 def lowest_bit(bits: int) -> int:
     """The index of the lowest set bit, or 64 if there is none."""
     return trailing_zeros(bits)

@@ -5,23 +5,29 @@ package folder is read-only. So each module is cached in a user folder named by 
 source and of every Kabal module that it imports, and not at all if that folder can't be written.
 """
 
+import atexit
 import hashlib
+import multiprocessing
 import os
 import pickle
 import re
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import numba
 import numpy as np
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
+from kabal.core.compiler import Function
 from kabal.core.errors import InputError
 
 Record = Any
@@ -30,6 +36,12 @@ Record = Any
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (kabal[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _DIGEST = hashlib.sha256().digest_size
+_COMPILE = """
+import os, pickle, pkgutil, sys
+name, signature = pickle.load(sys.stdin.buffer)
+pkgutil.resolve_name(name).compile(signature)
+os._exit(0)
+"""
 
 
 class _Cache(NullCache):
@@ -42,14 +54,17 @@ class _Cache(NullCache):
 
     def __init__(self, function: Callable[..., Any], folder: Path) -> None:
         self._function, self._folder = function, folder
+        self._aside: dict[Path, subprocess.Popen] = {}
 
     @property
     def cache_path(self) -> str:
         return str(self._folder)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        rtsys.initialize(context)
         path = self._path(signature, context.codegen())
+        if path in self._aside:
+            self._aside[path].wait()
         try:
             saved = path.read_bytes()
         except OSError:
@@ -65,6 +80,27 @@ class _Cache(NullCache):
         with suppress(OSError):
             path.write_bytes(_checksum(path, code) + code)
 
+    def fill_aside(self, signature: Any, context: Any) -> None:
+        from kabal.core.workers import cores
+
+        path = self._path(signature, context.codegen())
+        if path in self._aside or path.exists() or cores() == 1:
+            return
+        name = f"{self._function.__module__}:{self._function.__name__}"
+        with suppress(OSError), TemporaryFile() as order:
+            pickle.dump((name, signature), order)
+            order.seek(0)
+            self._aside[path] = process = subprocess.Popen(
+                [sys.executable, "-c", _COMPILE],
+                cwd=_ROOT,  # so that it imports this Kabal, and nothing of the user's
+                env=os.environ | {"KABAL_CACHE_DIR": str(self._folder.parent.absolute())},
+                stdin=order,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+            atexit.register(process.wait)
+            atexit.register(process.kill)
+
     def _path(self, signature: Any, codegen: Any) -> Path:
         function = self._function
         enclosed = dumps([cell.cell_contents for cell in function.__closure__ or ()])
@@ -79,12 +115,12 @@ def _checksum(path: Path, code: bytes) -> bytes:
 
 
 def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
-    """Compile `function` on first call, releasing the GIL. `options` go to `numba.njit`."""
+    """Compile `function` on first call, releasing the GIL. `options` are `numba.njit`'s."""
     if function is None:
         return partial(compiled, **options)
     if numba.config.DISABLE_JIT:
         return _refuse
-    dispatcher = numba.njit(**{"nogil": True, "error_model": "numpy", **options})(function)
+    dispatcher = Function(function, options)
     folder = _cache_folder(function.__module__)
     if folder is not None:
         dispatcher._cache = _Cache(function, folder)
@@ -94,6 +130,16 @@ def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> A
 kernel = partial(compiled, _nrt=False)
 """`compiled`, for a function that allocates nothing. It skips the reference counting of arrays,
 which otherwise dominates a tight search. The option is private to Numba."""
+
+
+def compile_aside(function: Any, *arguments: Any) -> None:
+    """Have another core compile a slow function, while this process compiles what comes first.
+
+    The call waits for it. If that process fails, the call compiles as usual.
+    """
+    cached = isinstance(getattr(function, "_cache", None), _Cache)
+    if cached and not multiprocessing.parent_process():  # a worker has no core to spare
+        function._cache.fill_aside(tuple(map(numba.typeof, arguments)), function.targetctx)
 
 
 def _refuse(*_arguments: Any, **_more: Any) -> None:

@@ -6,12 +6,12 @@ Everything random is a function of a key, so nothing depends on how games are ba
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kabal.core.jit import compiled
+from kabal.core.jit import kernel
 
 Keys = NDArray[np.uint64]
 
 
-@compiled
+@kernel
 def derive(key: np.uint64, part: int) -> np.uint64:
     """Output number `part` of the SplitMix64 generator seeded with `key`."""
     z = np.uint64(key) + (np.uint64(part) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
@@ -20,13 +20,13 @@ def derive(key: np.uint64, part: int) -> np.uint64:
     return z ^ (z >> np.uint64(31))
 
 
-@compiled
+@kernel
 def below(key: np.uint64, bound: int) -> int:
     """A number from 0 to `bound` - 1, for a bound far under 2**32."""
     return int(np.int64(((key >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32)))
 
 
-@compiled
+@kernel
 def shuffle(cards: NDArray[np.uint8], count: int, key: np.uint64) -> None:
     """Shuffle the first `count` cards in place."""
     for last in range(count - 1, 0, -1):
@@ -34,7 +34,7 @@ def shuffle(cards: NDArray[np.uint8], count: int, key: np.uint64) -> None:
         cards[last], cards[other] = cards[other], cards[last]
 
 
-@compiled
+@kernel
 def _derive_each(keys: Keys, parts: Keys) -> None:
     for row in range(len(keys)):
         keys[row] = derive(keys[row], parts[row])

@@ -17,7 +17,8 @@ from kabal.games.dealing import shuffle_into
 from kabal.games.engine.batch import Actions
 from kabal.games.engine.observation import Observations, observe
 from kabal.games.engine.position import Mask, Position, Positions
-from kabal.games.engine.scoring import TICKS_PER_MOVE, score, signed_score
+from kabal.games.engine.scoring import score, signed_score
+from kabal.games.points import TICKS_PER_MOVE
 from kabal.games.rules import Packed, PackedArray
 
 REWARDS = ("cards", "win", "score")

@@ -5,9 +5,10 @@ import shutil
 import subprocess
 import sys
 
+import numba
 import pytest
 
-from kabal.core import errors, jit
+from kabal.core import compiler, errors, jit
 
 IMPORT = "from kabal.core.jit import compiled\n"
 
@@ -16,9 +17,10 @@ IMPORT = "from kabal.core.jit import compiled\n"
 def package(tmp_path):
     core = tmp_path / "kabal" / "core"
     core.mkdir(parents=True)
-    for module in (errors, jit):
+    for module in (compiler, errors, jit):
         shutil.copy(module.__file__, core)
     (core.parent / "__init__.py").touch()
+    (core / "workers.py").write_text("def cores(): return 2\n")
     (core / "inner.py").write_text(IMPORT + "@compiled\ndef inner(): return 1\n")
     (core / "outer.py").write_text(
         IMPORT + "from kabal.core import inner\n@compiled\ndef outer(): return inner.inner()\n"
@@ -26,11 +28,15 @@ def package(tmp_path):
     return core
 
 
-def answer_and_cache_hits(package, cache):
-    code = "from kabal.core.outer import outer; print(outer(), len(outer.stats.cache_hits))"
+def run(package, cache, code):
     environment = os.environ | {"KABAL_CACHE_DIR": str(cache)}
     command = [sys.executable, "-B", "-c", code]
     return subprocess.check_output(command, cwd=package.parents[1], env=environment).split()
+
+
+def answer_and_cache_hits(package, cache, first=""):
+    code = f"from kabal.core.outer import outer\n{first}\n"
+    return run(package, cache, code + "print(outer(), len(outer.stats.cache_hits))")
 
 
 def test_the_cache_is_used_until_a_function_in_another_file_changes(package, tmp_path):
@@ -67,10 +73,37 @@ def test_one_function_s_file_is_never_taken_for_another_s(package, tmp_path):
     (package / "outer.py").write_text(
         (package / "outer.py").read_text().replace("r()\n", "r() + 4\n")
     )
-    assert answer_and_cache_hits(package, tmp_path / "cache") == [b"5", b"0"]
+    both = "from kabal.core.inner import inner; inner()"
+    assert answer_and_cache_hits(package, tmp_path / "cache", both) == [b"5", b"0"]
     inner, outer = sorted((tmp_path / "cache").rglob("*.nbc"))
     shutil.copy(inner, outer)
     assert answer_and_cache_hits(package, tmp_path / "cache") == [b"5", b"0"]
+
+
+def test_code_that_two_processes_compiled_for_two_kinds_of_record_is_told_apart(package, tmp_path):
+    (package / "first.py").write_text(
+        f"import numpy as np\n{IMPORT}@compiled\ndef first(rows): return rows[0].a\n"
+        "def of(names): print(first(np.array([(1, 2)], [(name, int) for name in names])))\n"
+    )
+    code, cache = "from kabal.core.first import of; ", tmp_path / "cache"
+    assert run(package, cache, code + "of('ab')") + run(package, cache, code + "of('ba')") == [
+        b"1",
+        b"2",
+    ]
+    assert run(package, cache, code + "of('ab'); of('ba')") == [b"1", b"2"]
+
+
+@pytest.mark.parametrize(("fault", "hits"), [("", b"1"), ("jit._COMPILE = 'exit(1)'", b"0")])
+def test_a_call_takes_what_was_compiled_aside_or_else_compiles(package, tmp_path, fault, hits):
+    first = f"from kabal.core import jit\n{fault}\njit.compile_aside(outer)"
+    assert answer_and_cache_hits(package, tmp_path / "cache", first) == [b"1", hits]
+
+
+def test_a_called_function_is_compiled_once_for_all_constants_and_serves_any_caller():
+    double = jit.kernel(lambda number: 2 * number)
+    assert jit.kernel(lambda: double(1) + double(number=2))() == 6
+    assert numba.njit(lambda: double(3))() == 6
+    assert (len(double._parts), double.signatures, double(4)) == (1, [], 8)
 
 
 def test_a_copy_of_the_package_shares_the_cache(package, tmp_path):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kabal.core.jit import compiled
+from kabal.core.jit import compiled, kernel
 from kabal.core.keys import Keys
 from kabal.games import engine
 from kabal.games.cards import HIDDEN, Cards
@@ -16,8 +16,9 @@ from kabal.games.engine.observation import (
     observe,
 )
 from kabal.games.engine.position import POSITION, Mask, Positions
-from kabal.games.engine.scoring import TICKS_PER_MOVE, score
+from kabal.games.engine.scoring import score
 from kabal.games.engine.unseen import resample
+from kabal.games.points import TICKS_PER_MOVE
 from kabal.games.rules import PackedArray, Rules
 
 Actions = NDArray[np.int64]
@@ -82,26 +83,26 @@ def resampled_deals(rules: Rules, deals: Cards, keys: Keys) -> Cards:
     return cards & ~np.uint8(HIDDEN)
 
 
-@compiled
+@kernel
 def _start(rules: PackedArray, positions: Positions, deals: Cards) -> None:
     for row in range(len(positions)):
         engine.start(rules[0], positions[row], deals[row])
 
 
-@compiled
+@kernel
 def _look(rules: PackedArray, positions: Positions, cells: Observations, masks: Mask) -> None:
     for row in range(len(positions)):
         observe(rules[0], positions[row], cells[row])
         engine.legal(rules[0], positions[row], masks[row])
 
 
-@compiled
+@kernel
 def _move(rules: PackedArray, positions: Positions, actions: Actions) -> None:
     for row in range(len(positions)):
         engine.move(rules[0], positions[row], actions[row])
 
 
-@compiled
+@kernel
 def _outcomes(
     rules: PackedArray, positions: Positions, ticks: NDArray, left: NDArray, scores: NDArray
 ) -> None:
@@ -110,7 +111,7 @@ def _outcomes(
         scores[row] = score(rules[0], positions[row], ticks[row])
 
 
-@compiled
+@kernel
 def _decode(rules: PackedArray, positions: Positions, cells: Observations) -> None:
     for row in range(len(positions)):
         decode_observation(rules[0], positions[row], cells[row])

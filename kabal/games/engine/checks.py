@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kabal.core.errors import InputError
-from kabal.core.jit import compiled
+from kabal.core.jit import kernel
 from kabal.games.actions import DRAW
 from kabal.games.cards import EMPTY, KING
 from kabal.games.catalogue import title
@@ -46,8 +46,9 @@ def checked_observations(
     # Clipped so that a value too large for int16 stays out of range.
     narrow = given if given.dtype == np.int16 else np.clip(given.astype(np.float64), -1, 99)
     cells = np.require(narrow, np.int16, ["C", "W"])
+    copies, counts = 4 * rules.layout.decks, np.empty(UNSEEN + 1, np.int64)
     row, fault = _first_fault(
-        rules.packed, sizes, 4 * rules.layout.decks, afterstates, view == MEMORY, cells
+        rules.packed, sizes, copies, afterstates, view == MEMORY, cells, counts
     )
     if fault != _SOUND:
         waste = cells[row, observation_slices(rules.layout)["waste"]]
@@ -101,7 +102,7 @@ def _cell_sizes(rules: Rules, view: str, afterstates: bool) -> Observations:
     return view_sizes(rules, TABLE if afterstates else view)
 
 
-@compiled
+@kernel
 def _first_fault(
     packed: PackedArray,
     sizes: NDArray,
@@ -109,8 +110,8 @@ def _first_fault(
     afterstates: bool,
     counted: bool,
     cells: Observations,
+    counts: NDArray,
 ) -> tuple[int, int]:
-    counts = np.empty(UNSEEN + 1, np.int64)
     for row in range(len(cells)):
         fault = _fault(packed[0], sizes, copies, afterstates, counted, cells[row], counts)
         if fault != _SOUND:
@@ -118,7 +119,7 @@ def _first_fault(
     return 0, _SOUND
 
 
-@compiled
+@kernel
 def _fault(
     rules: Packed,
     sizes: NDArray,
@@ -163,7 +164,7 @@ def _fault(
     return _PASSES if cells[cards + KING] > most else _SOUND
 
 
-@compiled
+@kernel
 def _pile_fault(rules: Packed, afterstates: bool, cells: Observations) -> int:
     stock_at = rules.slots + rules.wastes * rules.waste_size
     stock = _size(cells, stock_at, rules.stock_size)
@@ -183,7 +184,7 @@ def _pile_fault(rules: Packed, afterstates: bool, cells: Observations) -> int:
     return _SOUND
 
 
-@compiled
+@kernel
 def _size(cells: Observations, at: int, room: int) -> int:
     """Of a pile, or -1 if it has a gap."""
     size, gap = 0, False

@@ -4,12 +4,8 @@ from kabal.core.bits import count_bits
 from kabal.core.jit import kernel
 from kabal.games.engine.position import Position
 from kabal.games.engine.step import cards_left
+from kabal.games.points import PAR_BONUS
 from kabal.games.rules import GOLF_SCORING, PAR_SCORING, Packed
-
-PAR_BONUS = (0, 50, 35, 20)
-"""By the pass in which the pyramid was cleared; nothing if it never was."""
-TICKS_PER_MOVE = 5
-"""What a move costs an agent of the time bonus. A person pays one per second."""
 
 
 @kernel

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 DEFAULT_MEMORY = 8 * 2**30
 KNOWN_OPTIMA = Path(__file__).with_name("optima.csv")
 _SMALL = 2**25  # bytes, which may be taken without asking
-_LONGEST_STOCK = 34  # the orders of a longer one can overflow single precision
+LONGEST_STOCK = 34  # the orders of a longer one can overflow single precision
 _PRUNING_SHARE = 0.15
 """Roughly the part of the time that pruning takes, for an even progress bar."""
 
@@ -139,8 +139,8 @@ class Oracle:
         if search.listing_bytes > _SMALL:
             self._make_room("at least", search.listing_bytes)
         self._make_room("at least", search.pruning_bytes)
-        if search.unseen.sum() > _LONGEST_STOCK:
-            raise InputError(f"the fair-play optimum takes a stock of up to {_LONGEST_STOCK} cards")
+        if search.unseen.sum() > LONGEST_STOCK:
+            raise InputError(f"the fair-play optimum takes a stock of up to {LONGEST_STOCK} cards")
         for share in search.prune():
             report(share * _PRUNING_SHARE)
         self._make_room("about", search.counting_bytes)

@@ -154,19 +154,21 @@ def _play_runs(
     while waiting:
         waiting -= 1
         branch = sweep.branches[waiting]
-        bits, word, before = branch.bits, branch.word, branch.play
-        playable = sweep.words[word].free & board.takes[branch.top]
+        # An unsigned index spares Numba's check for a negative one.
+        bits, word, before = branch.bits, np.uint64(branch.word), branch.play
+        playable = sweep.words[word].free & board.takes[np.uint64(branch.top)]
         while playable:
             slot = lowest_bit(playable)
             playable &= playable - 1
-            rank, effect = board.rank[slot], numbering.slots[slot]
-            after = word + effect.stride
+            rank, effect = np.uint64(board.rank[slot]), numbering.slots[slot]
+            after = word + np.uint64(effect.stride)
             new = (bits & effect.allowed) << effect.shift & ~sweep.met[rank, after]
             if not new:
                 continue
             if nodes == len(sweep.plays):
                 return False, nodes
-            old, target, play = sweep.words[word], sweep.words[after], sweep.plays[nodes]
+            old, target = sweep.words[word], sweep.words[after]
+            play = sweep.plays[np.uint64(nodes)]
             if not target.reached:
                 target.present = old.present ^ 1 << slot
                 target.free = free_after(board, target.present, old.free, slot)

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kabal.core.jit import kernel
-from kabal.solvers.pyramid.board import ZERO, Board, Node, cards_left, inner
+from kabal.solvers.pyramid.board import Board, Node, cards_left
 from kabal.solvers.pyramid.bounds import fewest_removals, heuristic_cost, usable_spares
 from kabal.solvers.pyramid.buffers import SearchBuffers, SearchState
 from kabal.solvers.pyramid.moves import expand
 from kabal.solvers.pyramid.relaxed import may_be_won
 
-_ROOT = np.int64(-1)
+_ROOT = -1
 _MANY_CHILDREN = 32
 _INDEX = 2**32 - 1  # a heap entry is a child's heuristic_cost above its index
 
@@ -38,10 +38,10 @@ def sweep(
     state.complete = True
     if state.cards_left == 0 and not board.shortest:
         return
-    if prune and not _may_improve(board, state.root, ZERO, buffers, state):
+    if prune and not _may_improve(board, state.root, 0, buffers, state):
         return
     buffers.beam[0] = state.root
-    size, level, trailed = 1, ZERO, ZERO
+    size, level, trailed = 1, 0, 0
     while size:
         state.serial += state.children
         state.children = 0
@@ -61,7 +61,7 @@ def sweep(
         trailed += size
 
 
-@inner
+@kernel
 def _note_best(board: Board, buffers: SearchBuffers, state: SearchState, level: int) -> None:
     for index in range(state.children):
         child = buffers.children[index]
@@ -74,7 +74,7 @@ def _note_best(board: Board, buffers: SearchBuffers, state: SearchState, level: 
                 state.line[back] = buffers.trail[state.line[back - 1].parent]
 
 
-@inner
+@kernel
 def _select(
     board: Board, buffers: SearchBuffers, state: SearchState, level: int, width: int, prune: bool
 ) -> int:
@@ -94,7 +94,7 @@ def _select(
         waiting -= 1
         if crowded:
             heap[0], heap[waiting] = heap[waiting], heap[0]
-            _sift_down(heap, ZERO, waiting)
+            _sift_down(heap, 0, waiting)
         child = buffers.children[heap[waiting] & _INDEX]
         if not prune or _may_improve(board, child, level, buffers, state):
             buffers.beam[size] = child
@@ -103,7 +103,7 @@ def _select(
     return size
 
 
-@inner
+@kernel
 def _sift_down(heap: NDArray[np.int64], index: int, size: int) -> None:
     sinking = heap[index]
     while 2 * index + 1 < size:
@@ -115,7 +115,7 @@ def _sift_down(heap: NDArray[np.int64], index: int, size: int) -> None:
     heap[index] = sinking
 
 
-@inner
+@kernel
 def _may_improve(
     board: Board, node: Node, level: int, buffers: SearchBuffers, state: SearchState
 ) -> bool:

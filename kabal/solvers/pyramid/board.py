@@ -65,27 +65,21 @@ NODE = np.dtype(
 Board = Any
 Node = Any
 
-inner = kernel(no_cpython_wrapper=True, no_cfunc_wrapper=True)
-"""A kernel that is quicker to compile, because Python can never call it."""
-
-ZERO = np.int64(0)
-"""Numba compiles a function once more for each plain constant that it is called with."""
-
 _EVERY_THIRD = int("001" * 16, 2)
 
 
-@inner
+@kernel
 def nibble(word: int, index: int) -> int:
     return (word >> 4 * index) & 15
 
 
-@inner
+@kernel
 def one_at(index: int) -> int:
     """The word whose nibble `index` is one."""
     return 1 << 4 * index
 
 
-@inner
+@kernel
 def mixed(first: int, second: int) -> int:
     """A hash of two words whose low bits depend on all of theirs."""
     word = first * 0x2545F4914F6CDD1D + second
@@ -93,7 +87,7 @@ def mixed(first: int, second: int) -> int:
     return word ^ word >> 32
 
 
-@inner
+@kernel
 def free_cards(board: Board, tableau: int) -> int:
     free = 0
     for lane in range(board.rules.lanes):
@@ -103,7 +97,7 @@ def free_cards(board: Board, tableau: int) -> int:
     return free
 
 
-@inner
+@kernel
 def mates(board: Board, tableau: int, free: int, slot: int) -> int:
     """The earlier slots with which a free card can pair now."""
     found = board.partners[slot] & free & ((1 << slot) - 1)
@@ -115,7 +109,7 @@ def mates(board: Board, tableau: int, free: int, slot: int) -> int:
     return found
 
 
-@inner
+@kernel
 def without_free_kings(board: Board, tableau: int) -> int:
     """Taking a tableau king early spoils nothing."""
     kings = tableau & board.sure_kings
@@ -126,14 +120,14 @@ def without_free_kings(board: Board, tableau: int) -> int:
     return tableau
 
 
-@inner
+@kernel
 def talon_rank(board: Board, node: Node, card: int) -> int:
     if board.rules.wastes > 1:
         return nibble(node.order[card >> 4], card & 15)
     return board.talon_ranks[card]
 
 
-@inner
+@kernel
 def cards_left(board: Board, node: Node) -> int:
     talon = board.rules.goal_all * count_bits(node.talon)
     return count_bits(node.tableau & board.rules.goal_slots) + talon
@@ -162,7 +156,7 @@ def set_tableau(board: Board, rules: Packed, position: Position, shortest: bool)
         _find_partners(board, slot, beneath)
 
 
-@inner
+@kernel
 def _find_partners(board: Board, slot: int, beneath: int) -> None:
     """Link a slot with its partners among the earlier slots."""
     earlier = board.of_rank[KING - board.ranks[slot]] & ((1 << slot) - 1)
@@ -200,7 +194,7 @@ def set_root(board: Board, root: Node, position: Position) -> None:
         root.turns = rules.passes - 1 - position.passes_done
 
 
-@inner
+@kernel
 def _add_to_talon(board: Board, root: Node, card: int, rank: int) -> None:
     if rank == KING and board.skips_kings:
         return
@@ -212,7 +206,7 @@ def _add_to_talon(board: Board, root: Node, card: int, rank: int) -> None:
         board.talon_ranks[card] = rank
 
 
-@inner
+@kernel
 def _earns_a_turn(board: Board, root: Node, position: Position) -> bool:
     """With unlimited passes: whether this one may end, counting the kings taken unasked."""
     if position.passes_done == 0 or position.removed or root.tableau != position.present:

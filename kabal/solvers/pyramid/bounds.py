@@ -1,6 +1,7 @@
 """What counting a node's cards tells: two bounds that prune, and a heuristic that only orders."""
 
 from kabal.core.bits import count_bits, highest_bit, lowest_bit
+from kabal.core.jit import kernel
 from kabal.games.cards import KING
 from kabal.games.rules import UNLIMITED
 from kabal.solvers.pyramid.board import (
@@ -8,7 +9,6 @@ from kabal.solvers.pyramid.board import (
     Board,
     Node,
     free_cards,
-    inner,
     nibble,
     one_at,
     talon_rank,
@@ -22,7 +22,7 @@ _ACTION, _TABLEAU_CARD = 16, 8
 _ABOVE_ZERO = 2**20
 
 
-@inner
+@kernel
 def usable_spares(board: Board, node: Node) -> int:
     """The node's `spares`, less talon cards that can never be removed."""
     rules = board.rules
@@ -38,7 +38,7 @@ def usable_spares(board: Board, node: Node) -> int:
     return spares
 
 
-@inner
+@kernel
 def _diggable(board: Board, node: Node) -> int:
     """In the last pass two waste cards can't pair, and one without a partner buries the rest."""
     stock, cards = 0, node.stock
@@ -58,7 +58,7 @@ def _diggable(board: Board, node: Node) -> int:
     return stock + dug
 
 
-@inner
+@kernel
 def fewest_removals(board: Board, node: Node) -> int:
     """Each removal takes at most one card of a rank. Tableau kings cost every win the same."""
     spares = node.spares * board.rules.goal_all
@@ -70,7 +70,7 @@ def fewest_removals(board: Board, node: Node) -> int:
     return removals
 
 
-@inner
+@kernel
 def heuristic_cost(board: Board, node: Node) -> int:
     """How hard a node looks to win, beside others on its level."""
     tableau = count_bits(node.tableau & board.rules.goal_slots)
@@ -92,6 +92,6 @@ def heuristic_cost(board: Board, node: Node) -> int:
     return total - to_draw * (_CARD_TO_DRAW_ONCE if board.rules.passes == 1 else _CARD_TO_DRAW)
 
 
-@inner
+@kernel
 def _in_goal(board: Board, node: Node, rank: int) -> int:
     return count_bits(node.tableau & board.rules.goal_slots & board.of_rank[rank])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from kabal.core.bits import count_bits
 from kabal.core.jit import kernel
 from kabal.games.rules import Rules
-from kabal.solvers.pyramid.board import NODE, STEP, Board, Node, inner, mixed
+from kabal.solvers.pyramid.board import NODE, STEP, Board, Node, mixed
 from kabal.solvers.pyramid.relaxed import RELAXED, STACK_SIZE, UNKNOWN
 
 MAX_STEPS = 56 + 48
@@ -88,7 +88,7 @@ def clear(buffers: SearchBuffers, state: SearchState) -> None:
     state.remembered = state.serial = state.children = 0
 
 
-@inner
+@kernel
 def admit(board: Board, children: NDArray, table: NDArray, state: SearchState) -> None:
     """Keep the child just built after the others, unless one with the same cards is as good."""
     if state.nodes >= state.limit:
@@ -114,7 +114,7 @@ def admit(board: Board, children: NDArray, table: NDArray, state: SearchState) -
     state.children += 1
 
 
-@inner
+@kernel
 def _track(board: Board, node: Node) -> int:
     """Of two nodes with the same cards and track, the earlier can draw its way to the later."""
     if board.shortest:
@@ -126,7 +126,7 @@ def _track(board: Board, node: Node) -> int:
     return node.turns << 2 | shift if shift else 0
 
 
-@inner
+@kernel
 def _same_cards(node: Node, other: Node) -> bool:
     return (
         node.tableau == other.tableau
@@ -137,7 +137,7 @@ def _same_cards(node: Node, other: Node) -> bool:
     )
 
 
-@inner
+@kernel
 def _is_ahead(node: Node, other: Node) -> bool:
     if node.turns != other.turns:
         return node.turns > other.turns

@@ -1,8 +1,7 @@
 """The search's moves. Each is some draws and then a removal, so a draw is never a node."""
 
-import numpy as np
-
 from kabal.core.bits import count_bits, highest_bit, lowest_bit
+from kabal.core.jit import kernel
 from kabal.games.actions import NO_SOURCE
 from kabal.games.cards import KING
 from kabal.games.rules import UNLIMITED
@@ -10,7 +9,6 @@ from kabal.solvers.pyramid.board import (
     Board,
     Node,
     free_cards,
-    inner,
     mates,
     nibble,
     one_at,
@@ -19,10 +17,10 @@ from kabal.solvers.pyramid.board import (
 )
 from kabal.solvers.pyramid.buffers import SearchBuffers, SearchState, admit
 
-_NO_CARD = np.int64(-1)
+_NO_CARD = -1
 
 
-@inner
+@kernel
 def expand(
     board: Board, node: Node, parent: int, buffers: SearchBuffers, state: SearchState
 ) -> None:
@@ -43,7 +41,7 @@ def expand(
         _draw_through(board, walker, free, buffers, state)
 
 
-@inner
+@kernel
 def _draw_through(
     board: Board, walker: Node, free: int, buffers: SearchBuffers, state: SearchState
 ) -> None:
@@ -71,7 +69,7 @@ def _draw_through(
         walker.step.draws += 1
 
 
-@inner
+@kernel
 def _live_cards(board: Board, node: Node) -> int:
     live = node.stock & -node.stock if board.rules.stock_live else 0
     for pile in range(board.rules.wastes):
@@ -81,7 +79,7 @@ def _live_cards(board: Board, node: Node) -> int:
     return live
 
 
-@inner
+@kernel
 def _turn_over(board: Board, node: Node) -> None:
     if board.rules.wastes > 1:
         first = second = count = 0
@@ -99,7 +97,7 @@ def _turn_over(board: Board, node: Node) -> None:
     node.turns -= 1
 
 
-@inner
+@kernel
 def _pair_in_tableau(
     board: Board, node: Node, free: int, buffers: SearchBuffers, state: SearchState
 ) -> bool:
@@ -124,7 +122,7 @@ def _pair_in_tableau(
     return False
 
 
-@inner
+@kernel
 def _is_bound(board: Board, node: Node, slot: int) -> bool:
     """A card with one partner left pairs with it in every win, and sooner spoils nothing."""
     goal = node.tableau & board.rules.goal_slots
@@ -132,7 +130,7 @@ def _is_bound(board: Board, node: Node, slot: int) -> bool:
     return goal >> slot & 1 != 0 and spares + count_bits(board.partners[slot] & goal) == 1
 
 
-@inner
+@kernel
 def _use_talon(
     board: Board,
     node: Node,
@@ -164,7 +162,7 @@ def _use_talon(
     return draw_on
 
 
-@inner
+@kernel
 def _must_take_king(board: Board, node: Node, card: int) -> bool:
     """Whether taking a live talon king is at least as good as drawing past it."""
     if node.stock >> card & 1:
@@ -175,7 +173,7 @@ def _must_take_king(board: Board, node: Node, card: int) -> bool:
     return not regroups and (board.rules.goal_all or not board.shortest)
 
 
-@inner
+@kernel
 def _remove(
     board: Board,
     node: Node,
@@ -195,7 +193,7 @@ def _remove(
     admit(board, buffers.children, buffers.table, state)
 
 
-@inner
+@kernel
 def _child(board: Board, node: Node, buffers: SearchBuffers, state: SearchState) -> Node:
     buffers.children[state.children] = node
     child = buffers.children[state.children]
@@ -205,7 +203,7 @@ def _child(board: Board, node: Node, buffers: SearchBuffers, state: SearchState)
     return child
 
 
-@inner
+@kernel
 def _take_slot(board: Board, child: Node, slot: int) -> None:
     child.tableau = without_free_kings(board, child.tableau ^ 1 << slot)
     if board.ranks[slot] != KING and not board.rules.goal_slots >> slot & 1:
@@ -214,7 +212,7 @@ def _take_slot(board: Board, child: Node, slot: int) -> None:
     child.step.first = board.rules.lane_of[slot]
 
 
-@inner
+@kernel
 def _take_from_talon(board: Board, child: Node, card: int) -> None:
     rules, rank = board.rules, talon_rank(board, child, card)
     pile = rules.wastes if child.stock >> card & 1 else 0  # the stock is the source after them

@@ -11,13 +11,12 @@ from typing import Any
 import numpy as np
 
 from kabal.core.bits import count_bits, lowest_bit
+from kabal.core.jit import kernel
 from kabal.games.cards import KING
 from kabal.solvers.pyramid.board import (
     LOW_RANKS,
-    ZERO,
     Board,
     free_cards,
-    inner,
     mates,
     mixed,
     nibble,
@@ -35,7 +34,7 @@ ON_PATH = 1
 STACK_SIZE = 56 * 80
 
 
-@inner
+@kernel
 def _needs(board: Board, tableau: int, spares: int) -> int:
     """The pairs that must be made inside the tableau, given the talon's count of each rank."""
     needs = 0
@@ -46,7 +45,7 @@ def _needs(board: Board, tableau: int, spares: int) -> int:
     return needs
 
 
-@inner
+@kernel
 def _settled(board: Board, tableau: int, needs: int) -> int:
     """The cards that could meet a need and those under them; none, if a need cannot be met."""
     kept = 0
@@ -72,7 +71,7 @@ def _settled(board: Board, tableau: int, needs: int) -> int:
     return tableau & kept
 
 
-@inner
+@kernel
 def _push(stack: Any, size: int, tableau: int, needs: int) -> int:
     stack[size].tableau = tableau
     stack[size].needs = needs
@@ -80,7 +79,7 @@ def _push(stack: Any, size: int, tableau: int, needs: int) -> int:
     return size + 1
 
 
-@inner
+@kernel
 def _push_children(board: Board, stack: Any, size: int, tableau: int, needs: int) -> int:
     """Put the positions one move on onto the stack, pairs uppermost, and return its size."""
     bottom = size
@@ -107,7 +106,7 @@ def _push_children(board: Board, stack: Any, size: int, tableau: int, needs: int
     return size
 
 
-@inner
+@kernel
 def _look_up(memo: Any, tableau: int, needs: int) -> Any:
     """The memo's entry for a position, or the empty one where it belongs."""
     last = len(memo) - 1
@@ -119,7 +118,7 @@ def _look_up(memo: Any, tableau: int, needs: int) -> Any:
     return memo[index]
 
 
-@inner
+@kernel
 def _remember(memo: Any, state: Any, position: Any, verdict: int) -> None:
     entry = _look_up(memo, position.tableau, position.needs)
     entry.tableau = position.tableau
@@ -128,14 +127,14 @@ def _remember(memo: Any, state: Any, position: Any, verdict: int) -> None:
     state.remembered += 1
 
 
-@inner
+@kernel
 def may_be_won(board: Board, tableau: int, spares: int, memo: Any, stack: Any, state: Any) -> bool:
     """False only if the relaxed game is lost. Out of nodes or memo it gives up, and says true.
 
     The memo's length is a power of two. Only half is used, so that the last path always fits.
     """
     tableau &= board.rules.goal_slots
-    size = _push(stack, ZERO, tableau, _needs(board, tableau, spares))
+    size = _push(stack, 0, tableau, _needs(board, tableau, spares))
     while size:
         top = stack[size - 1]
         if top.mark == ON_PATH:

@@ -8,8 +8,8 @@ import numpy as np
 from kabal.games.cards import rank_of
 from kabal.games.game import Game
 from kabal.games.layouts import Family, Layout, columns, peaks
-from kabal.games.notation import parse_cards
 from kabal.games.rules import Rules
+from tests.laid_out import cards_in
 
 KINGS = ("dead", "queens", "wrap")
 TWO_PEAKS = peaks([[1, 3], [0.5, 1.5, 2.5, 3.5], [0, 1, 2, 3, 4]])
@@ -25,7 +25,7 @@ def laid_out(rows, waste, stock="", kings="queens", **switches):
     """Columns given row by row, the last row free. The stock is in the order of drawing."""
     slots = columns(len(rows[0].split()), len(rows))
     rules = small_rules(slots, len(stock.split()), kings, **switches)
-    return Game(rules, parse_cards(" ".join([*rows, waste, stock])))
+    return Game(rules, cards_in(" ".join([*rows, waste, stock])))
 
 
 def random_game(rng, slots, stock, kings, **switches):

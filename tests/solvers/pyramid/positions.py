@@ -8,12 +8,12 @@ from kabal.games.cards import KING, RANK, new_pack
 from kabal.games.engine import batch
 from kabal.games.game import Game
 from kabal.games.layouts import columns, joined, pyramid
-from kabal.games.notation import parse_cards
+from tests.laid_out import cards_in
 
 
 def laid_out(rules, rows, stock=""):
     """A game on a pyramid just as tall as `rows`, such as "KS / 6H 7D". Stock: top first."""
-    cards = parse_cards(f"{rows.replace('/', ' ')} {stock}")
+    cards = cards_in(f"{rows.replace('/', ' ')} {stock}")
     slots = pyramid(rows.count("/") + 1)
     return Game(replace(rules, layout=replace(rules.layout, slots=slots, cards=len(cards))), cards)
 

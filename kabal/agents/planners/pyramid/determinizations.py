@@ -15,7 +15,7 @@ from kabal.games.engine.position import Positions
 from kabal.games.engine.unseen import determinize
 from kabal.games.rules import Packed, Rules
 from kabal.solvers.pyramid.beam import forget_line, sweep
-from kabal.solvers.pyramid.board import BOARD, ZERO, Board, set_root, set_tableau
+from kabal.solvers.pyramid.board import BOARD, Board, set_root, set_tableau
 from kabal.solvers.pyramid.buffers import (
     SEARCH_STATE,
     SearchBuffers,
@@ -83,12 +83,12 @@ def _score_moves(
     world = position.copy()
     hopeful = np.zeros(len(moves), np.bool_)
     for index in range(len(moves)):
-        _set_determinization(board, state, position, world, moves[index], ZERO)
+        _set_determinization(board, state, position, world, moves[index], 0)
         tableau, spares = state.root.tableau, state.root.spares
         hopeful[index] = may_be_won(board, tableau, spares, buffers.memo, buffers.stack, state)
     hopes = hopeful.sum()
     most = _MAX_DETERMINIZATIONS if hopes > 1 or (hopes == 1 and must_rate) else 1
-    samples = ZERO
+    samples = 0
     while samples == 0 or (samples < most and state.nodes < nodes):
         if 2 * state.remembered >= len(buffers.memo):
             clear(buffers, state)
@@ -96,7 +96,7 @@ def _score_moves(
             # In a lost game every move is tried, unpruned, for the fewest cards left.
             if hopeful[index] or hopes == 0:
                 _set_determinization(board, state, position, world, moves[index], samples)
-                sweep(board, buffers, state, np.int64(_WIDTH), hopes > 0)
+                sweep(board, buffers, state, _WIDTH, hopes > 0)
                 scores.wins[index] += state.cards_left == 0
                 scores.value[index] += _value(board, state)
         samples += 1
