@@ -13,12 +13,14 @@ from numpy.typing import NDArray
 from kabal.agents.afterstates.long_choices import list_long
 from kabal.agents.runs import run_limit
 from kabal.core.bits import count_bits, lowest_bit
-from kabal.core.jit import Record, compiled
+from kabal.core.jit import Record, kernel
 from kabal.games import engine
 from kabal.games.actions import DRAW
 from kabal.games.cards import HIDDEN
 from kabal.games.engine.golf import playable_lanes
 from kabal.games.engine.position import (
+    POSITION,
+    Mask,
     Position,
     Positions,
     is_free,
@@ -66,12 +68,14 @@ def list_choices(rules: Rules, positions: Positions, most: int, long: bool = Fal
     offsets, capped = np.zeros(len(positions) + 1, np.int64), np.zeros(len(positions), bool)
     lines, runs = np.empty(8 * len(positions), LINE), np.empty(_FIRST_RUNS, _RUN)
     done, limit = 0, run_limit(rules)
+    mask = np.empty(len(rules.action_names), np.int8)
     while True:
-        listed, out_of_runs = (offsets, lines, capped), False
+        listed, out_of_runs = (mask, offsets, lines, capped), False
         if long and rules.layout.family == Family.PYRAMID:
-            done = list_long(rules.packed, positions, done, most, *listed)
+            done = list_long(rules.packed, positions, done, most, np.empty(2, POSITION), *listed)
         else:
-            done, out_of_runs = _list(rules.packed, positions, done, limit, most, runs, *listed)
+            room = runs, np.empty(max(len(runs), len(mask)), np.int64)
+            done, out_of_runs = _list(rules.packed, positions, done, limit, most, *room, *listed)
         if done == len(positions):
             return Choices(offsets, lines[: offsets[-1]], capped)
         if out_of_runs:
@@ -80,13 +84,13 @@ def list_choices(rules: Rules, positions: Positions, most: int, long: bool = Fal
             lines = np.concatenate([lines.view(np.uint8)] * 2).view(LINE)
 
 
-@compiled
+@kernel
 def follow(rules: Packed, position: Position, line: Record) -> None:
     for index in range(line.length):
         engine.move(rules, position, np.int64(line.actions[index]))
 
 
-@compiled
+@kernel
 def _list(
     packed: PackedArray,
     positions: Positions,
@@ -94,13 +98,14 @@ def _list(
     limit: int,
     most: int,
     runs: NDArray,
+    ends: NDArray,
+    mask: Mask,
     offsets: NDArray,
     lines: NDArray,
     capped: NDArray,
 ) -> tuple[int, bool]:
     """Go on until `runs` or `lines` is full. Gives the row reached, and whether it was `runs`."""
     rules = packed[0]
-    mask, ends = np.empty(rules.actions, np.int8), np.empty(max(len(runs), rules.actions), np.int64)
     for row in range(first, len(positions)):
         position, count, found = positions[row], offsets[row], 0
         whole_turns = engine.legal(rules, position, mask) and rules.family == engine.GOLF
@@ -132,7 +137,7 @@ def _list(
     return len(positions), False
 
 
-@compiled
+@kernel
 def _grow_runs(rules: Packed, position: Position, limit: int, runs: NDArray) -> int:
     """Every distinct run, shortest first. Returns how many there are."""
     root = runs[0]
@@ -158,7 +163,7 @@ def _grow_runs(rules: Packed, position: Position, limit: int, runs: NDArray) -> 
     return count
 
 
-@compiled
+@kernel
 def _turns_up(rules: Packed, position: Position, present: int) -> bool:
     if rules.face_down:
         for lane in range(rules.lanes):
@@ -168,7 +173,7 @@ def _turns_up(rules: Packed, position: Position, present: int) -> bool:
     return False
 
 
-@compiled
+@kernel
 def _met_before(runs: NDArray, index: int) -> bool:
     run = runs[index]
     for earlier in range(index - 1, 0, -1):
@@ -179,7 +184,7 @@ def _met_before(runs: NDArray, index: int) -> bool:
     return False
 
 
-@compiled
+@kernel
 def _pick_ends(position: Position, runs: NDArray, count: int, ends: NDArray, moves: int) -> int:
     """The runs at which a turn may end, longest first. Returns how many were kept.
 
@@ -206,7 +211,7 @@ def _pick_ends(position: Position, runs: NDArray, count: int, ends: NDArray, mov
     return found
 
 
-@compiled
+@kernel
 def _write_line(runs: NDArray, index: int, line: Record) -> None:
     length = runs[index].length
     line.length = length + (not runs[index].halted)

@@ -4,13 +4,16 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import from_dtype
-from numba.extending import overload
+from numba import from_dtype, typeof
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from kabal.agents.afterstates import golf_features, golf_graph, pyramid_features, pyramid_graph
-from kabal.core.jit import kernel
-from kabal.games.engine.observation import Observations, decode_observation
+from kabal.agents.afterstates.golf import columns as golf
+from kabal.agents.afterstates.golf.encoding import encode as encode_golf
+from kabal.agents.afterstates.pyramid import columns as pyramid
+from kabal.agents.afterstates.pyramid.encoding import encode as encode_pyramid
+from kabal.core.jit import compile_aside, kernel
+from kabal.games.engine.observation import Observations, decode_observation, observation_size
 from kabal.games.engine.position import POSITION, Positions
 from kabal.games.layouts import Family, Layout
 from kabal.games.rules import PackedArray, Rules
@@ -41,19 +44,18 @@ class Inputs(NamedTuple):
     """Shape (positions, ranks, relations, ranks): how much the last rank is that to the first."""
 
 
-_PARTS = {
-    Family.GOLF: (golf_features, golf_graph),
-    Family.PYRAMID: (pyramid_features, pyramid_graph),
-}
-"""The module that each version added."""
+_COLUMNS = {Family.GOLF: golf, Family.PYRAMID: pyramid}
 
 
 @cache
 def feature_shape(family: Family, version: int = VERSION) -> tuple[int, int, int]:
     """The ranks, the features per rank, and the features of the whole table."""
-    parts = _PARTS[family][:version]
-    per_rank = sum(part.RANK_ROW.itemsize for part in parts) // 4
-    return parts[0].RANKS, per_rank, sum(part.TABLE_ROW.itemsize for part in parts) // 4
+    columns = _COLUMNS[family]
+    per_rank, per_table = (
+        (row.fields[added][1] if version == 1 else row.itemsize) // 4
+        for row, added in zip(rows_of(family), columns.FIRST_OF_VERSION_2, strict=True)
+    )
+    return columns.RANKS, per_rank, per_table
 
 
 class Encoder(NamedTuple):
@@ -72,29 +74,32 @@ class Encoder(NamedTuple):
 
 def network_inputs(rules: Rules, cells: Observations, version: int = VERSION) -> Inputs:
     """Of afterstates that are known to be sound."""
-    count, per_rank, per_table = feature_shape(rules.layout.family)
-    ranks, table, relations = (
-        np.empty((len(cells), *shape), np.float32)
-        for shape in ((count, per_rank), (per_table,), (count, RELATIONS, count))
-    )
+    ranks, table, relations = _room(rules, len(cells))
     encode(*Encoder.of(rules), cells, ranks, table, relations)
     _, per_rank, per_table = feature_shape(rules.layout.family, version)
     return Inputs(ranks[..., :per_rank], table[:, :per_table], cells, relations)
 
 
-@cache
-def rows_of(family: Family) -> tuple[np.dtype, np.dtype]:
-    """A rank's features and the table's, as records with the fields of every version."""
-    first, second = _PARTS[family]
-    return (
-        np.dtype(first.RANK_ROW.descr + second.RANK_ROW.descr),
-        np.dtype(first.TABLE_ROW.descr + second.TABLE_ROW.descr),
-    )
+def compile_features_aside(rules: Rules) -> None:
+    """For an agent that will need them. They are a third of all that its first game compiles."""
+    cells = np.empty((0, observation_size(rules.layout)), np.int16)
+    compile_aside(encode, *Encoder.of(rules), cells, *_room(rules, 0))
+
+
+def _room(rules: Rules, positions: int) -> list[NDArray[np.float32]]:
+    count, per_rank, per_table = feature_shape(rules.layout.family)
+    shapes = (count, per_rank), (per_table,), (count, RELATIONS, count)
+    return [np.empty((positions, *shape), np.float32) for shape in shapes]
+
+
+def rows_of(family: Family) -> tuple[Any, Any]:
+    """The dtypes of a rank's features and of the table's, with the fields of every version."""
+    return _COLUMNS[family].RANK_ROW, _COLUMNS[family].TABLE_ROW
 
 
 @cache
 def _tables(rules: Rules) -> tuple[NDArray[np.void], NDArray[np.void]]:
-    return _cones(rules.layout), _PARTS[rules.layout.family][0].new_scratch(rules)
+    return _cones(rules.layout), _COLUMNS[rules.layout.family].new_scratch(rules)
 
 
 def _cones(layout: Layout) -> NDArray[np.void]:
@@ -122,29 +127,15 @@ def encode(
     """Fill in the first rows of the last three, one for each of the cells."""
     for row in range(len(cells)):
         decode_observation(packed[0], position[0], cells[row])
-        ours = ranks[row].reshape(-1), table[row], relations[row]
-        for array in (ours[0], ours[1], ours[2].reshape(-1)):
+        rows, whole, edges = ranks[row].reshape(-1), table[row], relations[row]
+        for array in (rows, whole, edges.reshape(-1)):
             for index in range(len(array)):
                 array[index] = 0
-        _encode_one(scratch[0], packed[0], cones, position[0], *ours)
+        _for_family(scratch)(packed[0], cones, position[0], rows, whole, edges, scratch[0])
 
 
-def _encode_one(*_arguments: Any) -> None:
-    """Numba picks the family by the type of its scratch, and so compiles only that one."""
-
-
-@overload(_encode_one, jit_options={"_nrt": False, "error_model": "numpy"})
-def _for_a_family(scratch: Any, *arguments: Any) -> Any:
-    family = Family.GOLF if scratch == from_dtype(golf_features.SCRATCH) else Family.PYRAMID
-    (first, second), (rank_row, table_row) = (
-        (part.encode for part in _PARTS[family]),
-        rows_of(family),
-    )
-
-    def encode_one(scratch: Any, *arguments: Any) -> Any:
-        rules, cones, position, ranks, table, relations = arguments
-        rows, whole = ranks.view(rank_row), table.view(table_row)[0]
-        first(rules, cones, position, rows, whole, scratch)
-        second(rules, cones, position, rows, whole, relations, scratch)
-
-    return encode_one
+@intrinsic
+def _for_family(_typing: Any, scratch: Any) -> Any:
+    """The type of the scratch tells the family, so that only its code is compiled."""
+    chosen = encode_golf if scratch.dtype == from_dtype(golf.SCRATCH) else encode_pyramid
+    return typeof(chosen)(scratch), lambda context, *_: context.get_dummy_value()

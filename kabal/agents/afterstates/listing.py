@@ -15,13 +15,13 @@ from kabal.agents.afterstates.outcomes import (
     turned_up,
 )
 from kabal.core.errors import InputError, whole_number
-from kabal.core.jit import compiled
+from kabal.core.jit import kernel
 from kabal.games import engine
 from kabal.games.catalogue import rules_for
 from kabal.games.engine.batch import decode_observations
 from kabal.games.engine.checks import checked_observations, numbers
 from kabal.games.engine.observation import Observations, observe
-from kabal.games.engine.position import Positions
+from kabal.games.engine.position import POSITION, Mask, Positions
 from kabal.games.engine.views import MEMORY, checked_view
 from kabal.games.rules import MAX_SLOTS, PackedArray, Rules
 
@@ -57,7 +57,10 @@ class Afterstates:
         self.ends_game = np.empty(count, bool)
         """Whether the game is then over, whatever is turned up."""
         found = self.cells, self.cards_left, self.ends_game
-        _follow_all(rules.packed, known, self.offsets, self._lines, view != MEMORY, *found)
+        in_sight = MOST_TURNED_UP if view == MEMORY else 1
+        mask, places = np.empty(len(rules.action_names), np.int8), np.empty(MAX_SLOTS, np.int64)
+        room = np.empty(1, POSITION), mask, places
+        _follow_all(rules.packed, known, self.offsets, self._lines, in_sight, *room, *found)
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -151,20 +154,21 @@ class Afterstates:
 afterstates = Afterstates
 
 
-@compiled
+@kernel
 def _follow_all(
     packed: PackedArray,
     known: Positions,
     offsets: NDArray,
     lines: NDArray,
-    hides_waste: bool,
+    in_sight: int,
+    scratch: Positions,
+    mask: Mask,
+    places: NDArray,
     cells: Observations,
     cards_left: NDArray,
     ends_game: NDArray,
 ) -> None:
-    rules, scratch = packed[0], known[:1].copy()
-    in_sight = 1 if hides_waste else MOST_TURNED_UP
-    mask, places = np.empty(rules.actions, np.int8), np.empty(MAX_SLOTS, np.int64)
+    rules = packed[0]
     for row in range(len(known)):
         for choice in range(offsets[row], offsets[row + 1]):
             scratch[0] = known[row]

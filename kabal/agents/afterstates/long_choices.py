@@ -9,51 +9,51 @@ are left out, none of which can give up a win:
 - Anything but drawing, until the stock has been seen, where passes are unlimited.
 """
 
-import numpy as np
 from numpy.typing import NDArray
 
-from kabal.core.jit import Record, compiled
-from kabal.games import engine
+from kabal.core.jit import Record, kernel
 from kabal.games.actions import DRAW
 from kabal.games.cards import HIDDEN, KING
+from kabal.games.engine import pyramid
 from kabal.games.engine.position import Mask, Position, Positions, known_rank, stock_top, waste_top
-from kabal.games.engine.pyramid import live_card
+from kabal.games.engine.step import cards_left
 from kabal.games.rules import UNLIMITED, Packed, PackedArray
 
 
-@compiled
+@kernel
 def list_long(
     packed: PackedArray,
     positions: Positions,
     first: int,
     most: int,
+    scratch: Positions,
+    mask: Mask,
     offsets: NDArray,
     lines: NDArray,
     capped: NDArray,
 ) -> int:
     """Go on from row `first` until `lines` is full, and give the row reached."""
-    rules, scratch = packed[0], np.concatenate((positions[:1], positions[:1]))
-    mask = np.empty(rules.actions, np.int8)
     for row in range(first, len(positions)):
         scratch[0] = positions[row]
         room = lines[offsets[row] :][: most + 1]
-        found = _list(rules, scratch, mask, room)
+        found = _list(packed[0], scratch, mask, room)
         if found == len(room) <= most:
             return row
         capped[row], offsets[row + 1] = found > most, offsets[row] + min(found, most)
     return len(positions)
 
 
-@compiled
+@kernel
 def _list(rules: Packed, scratch: Positions, mask: Mask, lines: NDArray) -> int:
     """The choices of `scratch[0]`, earliest first, as far as there is room."""
     position, found, draws = scratch[0], 0, 0
-    going, looking = engine.legal(rules, position, mask), _looks_first(rules, position)
-    king = _safe_king(rules, position)
-    if king and going and not looking and len(lines):
+    if cards_left(rules, position) == 0:
+        return 0
+    looking, king = _looks_first(rules, position), _safe_king(rules, position)
+    if king and not looking and len(lines):
         _write_removal(rules, scratch, draws, king, lines[0])
         return 1
-    while going:
+    while pyramid.legal(rules, position, mask):
         for action in range(1, 1 if looking else rules.actions):
             if mask[action] and found < len(lines) and (draws == 0 or _is_new(rules, action)):
                 _write_removal(rules, scratch, draws, action, lines[found])
@@ -61,36 +61,35 @@ def _list(rules: Packed, scratch: Positions, mask: Mask, lines: NDArray) -> int:
         if not mask[DRAW]:
             break
         turns_over, draws = position.stock_size == 0, draws + 1
-        engine.move(rules, position, np.int64(DRAW))
+        pyramid.move(rules, position, DRAW)
         if turns_over or _turned_up(rules, position):
             return _write_draws(draws, lines, found)
-        going = engine.legal(rules, position, mask)
     return found if found or draws == 0 else _write_draws(draws, lines, found)
 
 
-@compiled
+@kernel
 def _looks_first(rules: Packed, position: Position) -> bool:
     untouched = rules.passes == UNLIMITED and position.passes_done == 0 and not position.removed
     return untouched and position.stock_size > 0 and position.stock[0] & HIDDEN != 0
 
 
-@compiled
+@kernel
 def _safe_king(rules: Packed, position: Position) -> int:
     """The action that takes one, or 0."""
     for source in range(rules.sources if rules.draw == rules.wastes == 1 else rules.lanes):
-        if known_rank(live_card(rules, position, source)) == KING:
+        if known_rank(pyramid.live_card(rules, position, source)) == KING:
             return 1 + source
     return 0
 
 
-@compiled
+@kernel
 def _is_new(rules: Packed, action: int) -> bool:
     """Whether the removal needed the last draw."""
     last = max(rules.first_source[action], rules.second_source[action])
     return last >= rules.lanes + rules.stock_live * rules.wastes
 
 
-@compiled
+@kernel
 def _turned_up(rules: Packed, position: Position) -> bool:
     live = stock_top(position) * rules.stock_live
     for pile in range(rules.wastes):
@@ -98,25 +97,32 @@ def _turned_up(rules: Packed, position: Position) -> bool:
     return live & HIDDEN != 0
 
 
-@compiled
+@kernel
 def _write_draws(draws: int, lines: NDArray, found: int) -> int:
     if found == len(lines):
         return found
-    lines[found].length, lines[found].actions[:draws] = draws, DRAW
+    _begin_with_draws(lines[found], draws)
     return found + 1
 
 
-@compiled
+@kernel
+def _begin_with_draws(line: Record, draws: int) -> None:
+    line.length = draws
+    for index in range(draws):
+        line.actions[index] = DRAW
+
+
+@kernel
 def _write_removal(
     rules: Packed, scratch: Positions, draws: int, action: int, line: Record
 ) -> None:
     """With the safe kings that follow it."""
     scratch[1] = scratch[0]
     position = scratch[1]
-    line.length, line.actions[:draws] = draws, DRAW
+    _begin_with_draws(line, draws)
     while action > 0 and line.length < len(line.actions):
         line.actions[line.length] = action
         line.length += 1
-        engine.move(rules, position, action)
-        going = engine.cards_left(rules, position) > 0 and not _turned_up(rules, position)
+        pyramid.move(rules, position, action)
+        going = cards_left(rules, position) > 0 and not _turned_up(rules, position)
         action = _safe_king(rules, position) if going else 0

@@ -67,7 +67,7 @@ def _list(
     rules, count, places = packed[0], 0, np.empty(MAX_SLOTS, np.int64)
     unseen_at = rules.slots + rules.wastes * rules.waste_size + rules.stock_size
     for row in range(len(cells)):
-        turned, unseen = turned_up(rules, cells[row], np.int64(MOST_TURNED_UP), places), 0
+        turned, unseen = turned_up(rules, cells[row], MOST_TURNED_UP, places), 0
         for rank in range(KING):
             unseen += cells[row, unseen_at + rank]
         outcome = cells[row].copy()

@@ -1,104 +1,45 @@
-"""The ranks of a Pyramid-family position as a graph, and the features that came with it.
+"""When each tableau card could go. Time is counted in the cards drawn from now on.
 
-They follow those of `pyramid_features`, and are about time: the cards drawn from now on. A tableau
-card's time is the earliest at which it could go if partners were never used up, as in a relaxed
+A card's time is the earliest at which it could go if partners were never used up, as in a relaxed
 planning graph. Unseen cards are taken to be spread evenly through the stock.
 """
 
-import numpy as np
 from numpy.typing import NDArray
 
-from kabal.agents.afterstates.pyramid_features import list_next_pass, shows
+from kabal.agents.afterstates.pyramid.piles import shows
 from kabal.core.bits import count_bits, highest_bit, lowest_bit
 from kabal.core.jit import Record, kernel
 from kabal.games.cards import ACE, KING, RANK
-from kabal.games.engine.position import Position, is_free, known_rank, waste_top
+from kabal.games.engine.position import (
+    Position,
+    known_rank,
+    waste_top,
+)
 from kabal.games.rules import UNLIMITED, Packed
 
-RELATIONS = ("partner", "over", "under", "right_over", "right_under")
-_PARTNER, _OVER, _UNDER, _RIGHT_OVER, _RIGHT_UNDER = range(len(RELATIONS))
-
-RANK_ROW = np.dtype(
-    [
-        (name, np.float32, shape)
-        for name, shape in {
-            "never_goes": (),  # how many would be free, and still have no partner
-            "waits": (),  # how long they lie free
-            "holds_up": (),  # the same, times the cards under them
-            "last_time": (),
-            "in_this_pass": (),
-            "too_late": (),
-            "sooner_in_tableau": 2,  # how many go sooner without the piles, and by how much
-            "by_place": 3,  # in the next pass: on top of a packet, first in it, second
-            "playable": 2,  # in the piles with a free partner; and on top of a packet too
-            "under_playable": (),
-            "playable_before": (),
-            "shifted_to_top": 2,  # by the playable cards before it, and by the kings
-            "last_in_pass": (),
-        }.items()
-    ]
-)
-TABLE_ROW = np.dtype(
-    [
-        (name, np.float32, shape)
-        for name, shape in {
-            "never_go": 2,  # any, and how many
-            "too_late": 2,
-            "last_time": (),
-            "time_to_spare": (),
-            "done_by": 2,  # the end of this pass, and of the next
-            "kings_by_place": 3,
-            "playable": 3,  # at least one, two, and how many
-        }.items()
-    ]
-)
 _NEVER, _SWEEPS = 999, 6
 
 
 @kernel(forceinline=True)
-def encode(
+def encode_timing(
     rules: Packed,
     cones: NDArray,
     position: Position,
+    count: int,
     ranks: NDArray,
     table: Record,
-    relations: NDArray,
     scratch: Record,
 ) -> None:
-    """Fill in `ranks`, `table` and `relations`, which start as zeros, after `pyramid_features`."""
+    """`scratch.next_pass` has been listed, and holds `count` cards."""
     for rank in range(KING + 1):
         scratch.this_pass[rank] = scratch.later_passes[rank] = 0
-    free_ranks = 0
     for slot in range(rules.slots):
-        rank = position.tableau[slot] & RANK
         scratch.free_at[slot] = scratch.gone_at[slot] = _NEVER
-        free_ranks |= is_free(rules, position.present, slot) << rank
-    for rank in range(ACE, KING):
-        _encode_relations(rules, cones, rank, relations, scratch)
-    count = list_next_pass(rules, position, scratch.next_pass)
     _time_the_piles(rules, position, count, scratch)
     for _ in range(_SWEEPS):
         if not _time_the_tableau(rules, cones, position, count, scratch):
             break
     _encode_times(rules, cones, position, count, ranks, table, scratch)
-    _encode_packets(rules, free_ranks, count, ranks, table, scratch)
-
-
-@kernel(forceinline=True)
-def _encode_relations(
-    rules: Packed, cones: NDArray, rank: int, relations: NDArray, scratch: Record
-) -> None:
-    relations[rank - 1, _PARTNER, KING - rank - 1] = 1
-    slots, over, right_over = scratch.slots[rank], 0, 0
-    while slots:
-        slot = lowest_bit(slots)
-        slots &= slots - 1
-        over, right_over = over | cones[slot].over, right_over | rules.covered_by[slot]
-    for other in range(ACE, KING if over else ACE):
-        far, near = count_bits(over & scratch.slots[other]), right_over & scratch.slots[other]
-        ours, theirs = relations[rank - 1], relations[other - 1]
-        ours[_OVER, other - 1] = theirs[_UNDER, rank - 1] = far * 0.15
-        ours[_RIGHT_OVER, other - 1] = theirs[_RIGHT_UNDER, rank - 1] = count_bits(near) * 0.5
 
 
 @kernel(forceinline=True)
@@ -204,31 +145,3 @@ def _encode_times(
     if not table.never_go[0]:
         table.time_to_spare = max(-1, min((end - last) * per_pass, 2))
         table.done_by[0], table.done_by[1] = last <= size, last <= size + count
-
-
-@kernel(forceinline=True)
-def _encode_packets(
-    rules: Packed, free_ranks: int, count: int, ranks: NDArray, table: Record, scratch: Record
-) -> None:
-    """Each card taken from the piles moves those after it up a place in their packets."""
-    kings = playable = under = 0
-    for place in range(count):
-        rank, in_packet = scratch.next_pass[place], (place + 1) % rules.draw
-        plays = rank == KING or (rank > 0 and free_ranks >> KING - rank & 1 == 1)
-        on_top = shows(rules, place, count)
-        if plays and on_top and ACE <= under < KING:
-            ranks[under - 1].under_playable += 1
-        if rank == KING:
-            table.kings_by_place[in_packet] += 1 - place / count / 2
-        elif rank:
-            row = ranks[rank - 1]
-            row.by_place[in_packet] += 1
-            row.playable[0] += plays / 2
-            row.playable[1] += plays and on_top
-            row.playable_before += min(playable, 3) / 3
-            row.shifted_to_top[0] += 0 < in_packet <= playable
-            row.shifted_to_top[1] += 0 < in_packet <= kings
-            row.last_in_pass += place + 1 == count
-        kings, playable, under = kings + (rank == KING), playable + (plays and on_top), rank
-    table.playable[0], table.playable[1] = playable > 0, playable > 1
-    table.playable[2] = playable / 4
