@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kabal.agents.afterstates.agent import AfterstateAgent
-from kabal.agents.afterstates.features import network_inputs
+from kabal.agents.afterstates.features import compile_features_aside, network_inputs
 from kabal.agents.afterstates.listing import Afterstates
 from kabal.agents.custom import NetworkSpec, network_factory
 from kabal.agents.networks.cache import ValueCache
@@ -42,6 +42,7 @@ class TrainedAgent(AfterstateAgent):
     def __init__(self, rules: Rules, trained: Trained, own_forward: Forward | None = None) -> None:
         super().__init__(rules, self._policy_logits, trained.view, trained.long_choices)
         self.trained = trained
+        compile_features_aside(rules)
         self._scorer = Scorer(
             own_forward or built_in_forward(trained),
             trained.sharpness,
