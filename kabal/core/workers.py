@@ -1,9 +1,9 @@
-"""One ordered map, on threads, on processes or on a Dask cluster.
+"""Sharing work: a stream of tasks by `ordered_map`, or the parts of one short task by `Threads`.
 
-The pools are the standard library's and Dask's. This adds a window: only a few tasks are out at a
-time, so memory does not grow with their number. `Executor.map` takes every task at once before
-Python 3.14. joblib's `Parallel` runs ahead of a slow reader without limit, and on an error kills
-its workers outright, so that a training run could not save.
+The pools are the standard library's and Dask's. `ordered_map` adds a window: only a few tasks are
+out at a time, so memory does not grow with their number. `Executor.map` takes every task at once
+before Python 3.14. joblib's `Parallel` runs ahead of a slow reader without limit, and on an error
+kills its workers outright, so that a training run could not save.
 """
 
 import multiprocessing
@@ -12,8 +12,14 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor, wait
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import (
+    BrokenExecutor,
+    CancelledError,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from multiprocessing.pool import ThreadPool
@@ -48,6 +54,22 @@ def cores() -> int:
     from joblib import cpu_count
 
     return cpu_count()
+
+
+class Threads(ThreadPoolExecutor):
+    """`count` includes the caller, which takes the first part itself and so spares a wake-up."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(max(count - 1, 1))
+        self.count = count
+
+    def share(self, work: Callable[[Any], Any], parts: Sequence[Any]) -> list[Any]:
+        own = parts if self.count == 1 else parts[:1]
+        others = self.map(work, parts[len(own) :])
+        return [*map(work, own), *others]
+
+
+ALONE = Threads(1)
 
 
 def ordered_map(
