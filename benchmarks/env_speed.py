@@ -1,26 +1,22 @@
 """Steps per second of the single and the batched envs, beside CartPole-v1's.
 
-    python -m benchmarks.env_speed
-
 Each env is first played with random legal actions, which are then replayed from the same seed
 against the clock: so the time is the env's alone, with its observations, masks and resets.
-The rows for two threads go by the clock, and need two idle cores. The others are in CPU time.
 """
 
-import time
-from collections.abc import Callable, Iterator
-from itertools import chain
+import argparse
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium
 import numpy as np
 
-from benchmarks.rows import Row, print_speeds
+from benchmarks.rows import Table
+from benchmarks.timing import figure, in_turns
 from kabal.games.catalogue import env_id
 
-GAMES = ("golf", "pyramid")
-YARDSTICK = "CartPole-v1"
-BATCH = 4096
+NAMES = "CartPole-v1", env_id("golf"), env_id("pyramid")
+STEPS, BATCH, BATCHED_STEPS = 20_000, 4096, 500
 ROUNDS = 9
 
 
@@ -29,72 +25,52 @@ def _random_actions(rng: np.random.Generator, info: dict[str, Any], shape: tuple
     return (masks * (1 + rng.random(masks.shape))).argmax(-1)
 
 
-def _single(name: str, steps: int = 20_000) -> Callable[[], float]:
+def _single_replay(name: str) -> Callable[[], None]:
     env, rng, actions = gymnasium.make(name), np.random.default_rng(0), []
     _, info = env.reset(seed=0)
-    for _ in range(steps):
+    for _ in range(STEPS):
         actions.append(int(_random_actions(rng, info, ())))
         _, _, terminated, truncated, info = env.step(actions[-1])
         if terminated or truncated:
             _, info = env.reset()
 
-    def rate() -> float:
+    def replay() -> None:
         env.reset(seed=0)
-        start = time.process_time()
         for action in actions:
             _, _, terminated, truncated, _ = env.step(action)
             if terminated or truncated:
                 env.reset()
-        return steps / (time.process_time() - start)
 
-    return rate
+    return replay
 
 
-def _batched(
-    name: str, clock: Callable[[], float] = time.process_time, steps: int = 500, **arguments: Any
-) -> Callable[[], float]:
-    envs = gymnasium.make_vec(name, BATCH, vectorization_mode="vector_entry_point", **arguments)
+def batch_of(name: str, **arguments: Any) -> Any:
+    return gymnasium.make_vec(name, BATCH, vectorization_mode="vector_entry_point", **arguments)
+
+
+def batched_replay(envs: Any) -> Callable[[], None]:
     rng, actions = np.random.default_rng(0), []
     _, info = envs.reset(seed=0)
-    for _ in range(steps):
+    for _ in range(BATCHED_STEPS):
         actions.append(_random_actions(rng, info, (BATCH,)))
         info = envs.step(actions[-1])[-1]
 
-    def rate() -> float:
+    def replay() -> None:
         envs.reset(seed=0)
-        start = clock()
         for action in actions:
             envs.step(action)
-        return steps * BATCH / (clock() - start)
 
-    return rate
-
-
-def _rates(*timers: Callable[[], float]) -> list[float]:
-    """They take turns, so that a drift in the machine's speed cancels."""
-    return np.median([[rate() for rate in timers] for _ in range(ROUNDS)], axis=0).tolist()
+    return replay
 
 
-def _row(name: str, ours: float, theirs: float) -> Row:
-    return Row(name, ours, theirs, "steps/s", ours / theirs)
-
-
-def rows() -> Iterator[Row]:
-    for kind, prepare in (("single env", _single), (f"{BATCH:,} batched envs", _batched)):
-        theirs, *ours = _rates(*(prepare(name) for name in (YARDSTICK, *map(env_id, GAMES))))
-        for game, rate in zip(GAMES, ours, strict=True):
-            yield _row(f"{game}, {kind}, against {YARDSTICK}", rate, theirs)
-
-
-def two_thread_rows() -> Iterator[Row]:
-    cart_pole = _batched(YARDSTICK, time.perf_counter)
-    for game in GAMES:
-        ours = (_batched(env_id(game), time.perf_counter, threads=count) for count in (1, 2))
-        theirs, one, two = _rates(cart_pole, *ours)
-        name = f"{game}, {BATCH:,} batched envs on two threads, against"
-        yield _row(f"{name} one thread", two, one)
-        yield _row(f"{name} {YARDSTICK}", two, theirs)
-
-
-if __name__ == "__main__":
-    print_speeds(chain(rows(), two_thread_rows()))
+def envs(_: argparse.Namespace) -> Table:
+    yield ["env", "how", "steps/s", "times CartPole's"]
+    batches = [*map(batch_of, NAMES), *(batch_of(name, threads=2) for name in NAMES[1:])]
+    hows = [f"{BATCH:,} batched"] * len(NAMES) + [f"{BATCH:,} batched, two threads"] * 2
+    for names, kinds, replays, steps in (
+        (NAMES, ["single"] * len(NAMES), map(_single_replay, NAMES), STEPS),
+        (NAMES + NAMES[1:], hows, map(batched_replay, batches), BATCH * BATCHED_STEPS),
+    ):
+        times = in_turns(*replays, rounds=ROUNDS)
+        for name, how, took in zip(names, kinds, times, strict=True):
+            yield [f"`{name}`", how, figure(steps / took), f"{times[0] / took:.2f}"]

@@ -1,15 +1,19 @@
 """The Golf family's solvers against black-hole-solve, in CPU time on one core.
 
+    python -m benchmarks.golf_solver_speed PATH_OF_BLACK_HOLE_SOLVE
+
 The peer is started once per deal, as its users run it, and must reach the same verdicts.
 """
 
+import argparse
+import os
 import resource
 import subprocess
 import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.rows import Row
+from benchmarks.rows import Row, print_speeds
 from kabal.games.cards import card_name, card_names
 from kabal.games.catalogue import rules_for
 from kabal.games.game import Game
@@ -20,13 +24,6 @@ PEER_FLAGS = {
     "golf": ["--game", "golf", "--queens-on-kings"],
     "black-hole": ["--game", "black_hole", "--rank-reach-prune"],
 }
-
-
-def rows(peer: Path) -> list[Row]:
-    return [
-        _solver_row("Golf solver", peer, "golf"),
-        _solver_row("Black Hole solver", peer, "black-hole"),
-    ]
 
 
 def _solver_row(name: str, peer: Path, game: str, deals: int = DEALS) -> Row:
@@ -76,3 +73,13 @@ def _board(game: Game) -> str:
     lines.append(f"Foundations: {card_name(cards[slots])}")
     lines += [card_names(cards[lane:slots:lanes]) for lane in range(lanes)]
     return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("peer", type=Path, help="the path of black-hole-solve")
+    path = parser.parse_args().peer
+    if not os.access(path, os.X_OK):
+        parser.error(f"{path} is not a program")
+    solvers = {"Golf solver": "golf", "Black Hole solver": "black-hole"}
+    print_speeds(_solver_row(name, path, game) for name, game in solvers.items())

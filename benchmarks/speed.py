@@ -1,89 +1,74 @@
-"""The speed of the envs and the solvers, each pair measured in one run, on one core, in CPU time.
+"""The tables of docs/speed.md. They need two idle cores.
 
-    python -m benchmarks.speed [--peer PATH_OF_BLACK_HOLE_SOLVE]
-
-Only the rows for two threads go by the clock, so they need an idle machine.
-The solvers' rows need Shlomi Fish's black-hole-solve, and are skipped without it.
+python -m benchmarks.speed [TABLE ...]
 """
 
 import argparse
-import os
-import time
-from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
+from time import process_time
 
 import numpy as np
 
-from benchmarks import env_speed, golf_solver_speed
-from benchmarks.rows import Row, print_speeds
-from kabal import Game, afterstates, fair_optimum, load_agent
+import kabal
+from benchmarks.command_speed import deals, jobs, startup
+from benchmarks.env_speed import envs
+from benchmarks.rows import Table, print_tables
+from benchmarks.thread_speed import threads
+from benchmarks.timing import figure, in_turns, seconds
+from kabal import Game, fair_optimum, load_agent
 from kabal.agents.calling import play_game
-from kabal.evaluate import regret
+from kabal.evaluate import evaluate, regret
 from kabal.replay.odds import odds_along
 
-SEARCHED_DEALS, LABELLED_GAMES = range(2, 8), 64
+SEARCHED_DEALS, LABELLED_GAMES = range(2, 6), 64
+PLAYED_DEALS = {"ppo": 1000, "search": 100, "planner": 30}
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
-def _afterstates() -> Row:
+def afterstates(_: argparse.Namespace) -> Table:
+    yield ["what", "per second", "times as many"]
     greedy = load_agent("greedy", "golf")
     histories = [play_game(greedy, Game("golf", deal)).history()[:-1] for deal in range(1, 101)]
     games = [game for history in histories for game in history]
-    observations = np.array([game.observation() for game in games])
-    count = len(afterstates("golf", observations))
-    ours = 100 * count / _seconds(lambda: [afterstates("golf", observations) for _ in range(100)])
+    listed = partial(kabal.afterstates, "golf", np.array([game.observation() for game in games]))
     moves = [(game, action) for game in games for action in game.legal_actions()]
-    theirs = len(moves) / _seconds(lambda: [game.copy().step(action) for game, action in moves])
-    return Row(
-        "golf, afterstates against `Game.copy().step()`", ours, theirs, "per second", ours / theirs
+    times = in_turns(lambda: [game.copy().step(action) for game, action in moves], listed, rounds=9)
+    rates = np.divide([len(moves), len(listed())], times)
+    for name, rate in zip(("`Game.copy().step()`", "`kabal.afterstates`"), rates, strict=True):
+        yield [name, figure(rate), figure(rate / rates[0])]
+
+
+def optimum(_: argparse.Namespace) -> Table:
+    yield ["what", "CPU s per deal", "times one optimum"]
+    ppo = load_agent("ppo", "golf")
+    tasks = {
+        "the fair optimum": lambda deal: fair_optimum(Game("golf", deal)),
+        "the odds along a game": lambda deal: odds_along([play_game(ppo, Game("golf", deal))]),
+        f"the regret of {LABELLED_GAMES} games": lambda deal: regret(
+            "golf", "ppo", [deal], reshuffles=LABELLED_GAMES
+        ),
+    }
+    _, *times = (  # the first compiles
+        [seconds(partial(task, deal), process_time) for task in tasks.values()]
+        for deal in (3, *SEARCHED_DEALS)
     )
+    means = np.mean(times, axis=0)
+    for name, mean in zip(tasks, means, strict=True):
+        yield [name, f"{mean:.2f}", f"{mean / means[0]:.2f}"]
 
 
-def _labelling() -> Iterator[Row]:
-    """The three take turns on each deal, so that a drift in the machine's speed cancels."""
-    ppo, seconds = load_agent("ppo", "golf"), []
-    for deal in (3, *SEARCHED_DEALS):  # the first compiles
-        tasks = (
-            partial(fair_optimum, Game("golf", deal), threads=1),
-            partial(regret, "golf", "ppo", [deal], reshuffles=LABELLED_GAMES),
-            lambda deal=deal: odds_along([play_game(ppo, Game("golf", deal))]),
-        )
-        seconds.append(list(map(_seconds, tasks)))
-    alone, *others = np.mean(seconds[1:], axis=0)
-    for name, ours in zip(
-        (f"regret of {LABELLED_GAMES} games", "odds along a game"), others, strict=True
-    ):
-        yield Row(f"golf, {name} against one fair optimum", ours, alone, "s per deal", alone / ours)
+def agents(_: argparse.Namespace) -> Table:
+    def milliseconds(game: str, agent: str) -> float:
+        play, count = partial(evaluate, game, agent, jobs=1), PLAYED_DEALS[agent]
+        play("1-3")  # compiles
+        return 1000 * seconds(partial(play, f"1-{count}")) / count
 
-
-def _rows(peer: Path | None) -> Iterator[Row]:
-    two_threads = list(env_speed.two_thread_rows())
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    yield from env_speed.rows()
-    yield from two_threads
-    yield _afterstates()
-    yield from _labelling()
-    if peer is not None:
-        yield from golf_solver_speed.rows(peer)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer", type=Path, help="the path of black-hole-solve")
-    peer = parser.parse_args().peer
-    if peer is not None and not os.access(peer, os.X_OK):
-        parser.error(f"{peer} is not a program")
-    print_speeds(_rows(peer))
-    if peer is None:
-        print("\nThe solvers' rows were skipped: give --peer.")
+    yield ["game", "agent", "ms per deal", "times as fast as the planner"]
+    for game in ("golf", "pyramid"):
+        times = {agent: milliseconds(game, agent) for agent in PLAYED_DEALS}
+        for agent, took in times.items():
+            yield [f"`{game}`", f"`{agent}`", figure(took), figure(times["planner"] / took)]
 
 
 if __name__ == "__main__":
-    main()
+    tables = [startup, envs, afterstates, optimum, agents, deals, jobs, threads]
+    print_tables(argparse.ArgumentParser(description=__doc__), tables, lambda given: given)

@@ -68,7 +68,7 @@ class Step(NamedTuple):
 RESULT_NAMES = Results._fields[1:]
 
 
-def _entry(function: Any) -> Callable[..., Any]:
+def entry(function: Any) -> Callable[..., Any]:
     """A kernel whose arguments have the same types at every call: nothing checks them again.
 
     Numba takes longer to work out the types of `Games` than a single env takes to step.
@@ -84,29 +84,36 @@ def _entry(function: Any) -> Callable[..., Any]:
     return call
 
 
-@_entry
+@entry
 @kernel
 def step_all(
     turn: Turn, games: Games, actions: Actions, anew: Flags, step: Step, results: Results
 ) -> bool:
-    """One thread's share of a step. The rows in `anew` get a deal, and those that end are told."""
+    """One thread's share of a step."""
     for part in turn.order:
-        if not claim(turn, part):
-            continue
-        first, end = part * PART, min((part + 1) * PART, len(actions))
-        for row in range(np.uint64(first), np.uint64(end)):
-            if anew[row]:
-                _deal(games, row)
-            step.rewards[row] = 0.0 if anew[row] else _move(games, row, actions[row])
-            _show(games, row, step.observations[row], STUCK if anew[row] else ENDED)
-            results.told[row] = games.states[row] >= ENDED
-            _tell(games, row, results)
-        _copy(games.masks[first:end], step.masks[first:end])
-        finish(turn, part)
+        if claim(turn, part):
+            end = min((part + 1) * PART, len(actions))
+            step_rows(part * PART, end, games, actions, anew, step, results)
+            finish(turn, part)
     return rest(turn)
 
 
-@_entry
+@kernel(forceinline=True)
+def step_rows(
+    first: int, end: int, games: Games, actions: Actions, anew: Flags, step: Step, results: Results
+) -> None:
+    """The rows in `anew` get a deal, and those that end are told."""
+    for row in range(np.uint64(first), np.uint64(end)):
+        if anew[row]:
+            _deal(games, row)
+        step.rewards[row] = 0.0 if anew[row] else _move(games, row, actions[row])
+        _show(games, row, step.observations[row], STUCK if anew[row] else ENDED)
+        results.told[row] = games.states[row] >= ENDED
+        _tell(games, row, results)
+    _copy(games.masks[first:end], step.masks[first:end])
+
+
+@entry
 @kernel
 def step_one(games: Games, action: int, cells: Observations) -> float:
     reward = _move(games, np.uint64(0), action)
@@ -114,13 +121,13 @@ def step_one(games: Games, action: int, cells: Observations) -> float:
     return reward
 
 
-@_entry
+@entry
 @kernel
 def result_of_one(games: Games) -> tuple[bool, int, int, bool]:
     return _result(games, np.uint64(0))
 
 
-@_entry
+@entry
 @kernel
 def deal(games: Games, anew: Flags, cells: Observations) -> None:
     for row in range(len(anew)):
@@ -135,7 +142,7 @@ def look(games: Games, cells: Observations) -> None:
         _show(games, np.uint64(row), cells[row], STUCK)
 
 
-@_entry
+@entry
 @kernel
 def tell(games: Games, results: Results) -> None:
     for row in range(len(results.told)):

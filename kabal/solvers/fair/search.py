@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kabal.core.vectors import CELLS, VECTOR_BYTES, new_vectors
+from kabal.core.workers import Threads
 from kabal.games.cards import KING
 from kabal.games.engine.position import Positions
 from kabal.games.rules import Rules
@@ -186,15 +186,10 @@ class FairSearch:
     ) -> Iterator[tuple[int, int]]:
         """Yield the first row and the end of each wave, once the threads have done it."""
         shared = self.waves.tableaux, self.ranks, self.stocks, self.live
-        with ThreadPoolExecutor(self.threads) as pool:
+        with Threads(self.threads) as threads:
             for wave in shares.tolist():
                 first, end = wave[0][0], wave[-1][1]
-                mine, *theirs = wave if end - first >= _SMALL_WAVE else [(first, end)]
-                others = [
-                    pool.submit(work, *rows, *shared, *own[thread])
-                    for thread, rows in enumerate(theirs, start=1)
-                ]
-                work(*mine, *shared, *own[0])
-                for other in others:
-                    other.result()
+                rows = wave if end - first >= _SMALL_WAVE else [(first, end)]
+                parts = [(*share, *shared, *own[thread]) for thread, share in enumerate(rows)]
+                threads.share(lambda part: work(*part), parts)
                 yield first, end
