@@ -11,6 +11,7 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import get_device
 
 from kabal.agents.custom import NetworkSpec
+from kabal.agents.networks.objective import MAX_LOSS_REWARD
 from kabal.agents.networks.weights import load_weights
 from kabal.core.errors import InputError
 from kabal.games.engine.batch import Actions
@@ -69,7 +70,9 @@ class AfterstateAlgorithm(BaseAlgorithm):
         self.logger.dump(self.num_timesteps)
 
     def save(self, path: Any, *_: Any, **__: Any) -> None:
-        self.policy.save(path, {"steps": self.num_timesteps, "progress": self.progress})
+        shaped = self.policy.objective.max_loss_reward > MAX_LOSS_REWARD
+        training = {"progress": self.progress, "shaped": shaped, "steps": self.num_timesteps}
+        self.policy.save(path, training | {"earlier_runs": self.policy.earlier_runs})
 
     @classmethod
     def load(  # type: ignore[override]

@@ -5,6 +5,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from kabal.agents.custom import NetworkSpec
+from kabal.agents.networks.growing import GROWS
 from kabal.agents.networks.mixer import MIXER
 from kabal.agents.networks.network import GRAPH
 from kabal.agents.networks.objective import OBJECTIVES
@@ -16,7 +17,7 @@ from kabal.games.rules import Rules
 
 DEFAULT_MINUTES = 3.0
 BUDGETS = ("minutes", "steps", "games")
-INHERITED = ("objective", "view", "long_choices", "sharpness", "shaping")
+INHERITED = ("objective", "view", "depth", "long_choices", "sharpness", "shaping")
 """What a run takes from the agent that it begins with, unless it is told otherwise."""
 
 
@@ -134,10 +135,13 @@ def inherited(
         return manner | {"sharpness": round(start.sharpness, 4)} | changes
     if shape.architecture not in TRAINABLE:
         raise InputError(f"{changes['init']} is a {shape.architecture}, which can only be resumed")
-    for name, value in asdict(shape).items():
+    fixed = asdict(shape)
+    if (shape.architecture, changes.get("architecture")) == GROWS:
+        fixed |= {"architecture": GROWS[1], "depth": max(shape.depth, changes.get("depth", 0))}
+    for name, value in fixed.items():
         if changes.get(name, value) != value:
             raise InputError(f"{changes['init']} has {name}={value}, which --init cannot change")
-    return manner | asdict(shape) | changes
+    return manner | fixed | changes
 
 
 def settings_table() -> list[tuple[str, str, str]]:
