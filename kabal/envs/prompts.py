@@ -36,12 +36,12 @@ class _View(Sequence[str]):
 
 
 @create_shared_memory.register
-def _create(space: Prompts, n: int = 1, ctx: Any = multiprocessing) -> list[Any]:
+def _create(space: Prompts, n: int = 1, ctx: Any = multiprocessing) -> Any:
     return [ctx.Array("c", space.max_length) for _ in range(n)]
 
 
 @read_from_shared_memory.register
-def _read(space: Prompts, shared_memory: list[Any], n: int = 1) -> _View:
+def _read(space: Prompts, shared_memory: list[Any], n: int = 1) -> Any:
     return _View(shared_memory)
 
 
