@@ -14,6 +14,7 @@ from kabal.games.cards import HIDDEN, card_name, card_names
 from kabal.games.setting_up import piles_of
 from kabal.play.advice import advice
 from kabal.play.possibilities import possible_games
+from kabal.regrets.values import Judge
 from kabal.solvers.solution import Budget
 from tests.replay.games import replay_of
 from tests.spread import every_game
@@ -129,6 +130,13 @@ def test_estimated_odds_have_an_interval_that_holds_the_exact_mean(endgame, tmp_
     def moves(seed):
         return advice(rules, path, {}, Budget(), 2**30, seed)[1]["odds"]["moves"]
 
+    def searched_once(judge, games, search=Judge.values):
+        if (seen := games[0].observation().tobytes()) not in searched:
+            searched[seen] = search(judge, games)
+        return searched[seen]
+
+    searched = {}
+    monkeypatch.setattr(Judge, "values", searched_once)
     path.write_text(text)
     assert np.ptp(moves(0)[0]["interval"]) < 0.07
     monkeypatch.setattr("kabal.play.advice._GUESSES", 24)
