@@ -20,6 +20,7 @@ from kabal.games.catalogue import GAMES, game_name, title
 from kabal.games.engine.observation import Observations
 from kabal.games.rules import Rules
 from kabal.regrets.decisions import Decisions, best_values, decision_dtype, gaps
+from kabal.regrets.stages import stages_of
 
 SHIPPED = Path(__file__).with_name("shipped")
 _SURE = 1 - 1e-9
@@ -30,7 +31,12 @@ class Shipped:
     """Every position, as often as it was met. `games` and `optimum` are of where they came from."""
 
     def __init__(
-        self, rules: Rules, seen: Observations, decisions: Decisions, games: int, optimum: float
+        self,
+        rules: Rules,
+        seen: Observations,
+        decisions: Decisions,
+        games: int,
+        optimum: float | None,
     ) -> None:
         self.rules, self.observations, self.decisions = rules, seen, decisions
         self.games, self.optimum, self.gaps = games, optimum, gaps(decisions)
@@ -45,7 +51,7 @@ class Shipped:
         """Their rows, in the order along which the draws are spaced, and how often each was met."""
         whole = self.observations.view(f"V{self.observations[0].nbytes}").ravel()
         _, rows, times = np.unique(whole, return_index=True, return_counts=True)
-        order = np.lexsort((rows, self.gaps[rows], self.decisions["drawn"][rows], self.kinds[rows]))
+        order = np.lexsort((rows, self.gaps[rows], self.decisions["stage"][rows], self.kinds[rows]))
         return rows[order], times[order]
 
     def sample(self, count: int | None, seed: int) -> "Sample":
@@ -114,14 +120,20 @@ class Sample:
 
 
 def shipped_for(rules: Rules) -> Shipped:
-    path = SHIPPED / f"{game_name(rules)}.npz"
-    if rules != GAMES.get(game_name(rules)) or not path.exists():
-        raise InputError(f"no positions are shipped for {title(rules)}; give --deals")
-    with np.load(path) as saved:
+    games = [name for name in GAMES if (SHIPPED / f"{name}.npz").exists()]
+    if game_name(rules) not in games or rules != GAMES[game_name(rules)]:
+        raise InputError(
+            f"no positions are shipped for {title(rules)}, only for {', '.join(games)}; "
+            "give --deals, such as 1-2000, to measure agents on their own games"
+        )
+    with np.load(SHIPPED / f"{game_name(rules)}.npz") as saved:
         observations = saved["observations"].astype(np.int16)
         decisions = np.zeros(len(observations), decision_dtype(rules))
-        for name in ("deal", "move", "drawn", "values"):
+        for name in ("deal", "move", "values"):
             decisions[name] = saved[name]
+        decisions["stage"] = saved[stages_of(rules).column]
         deals = np.unique(decisions["deal"])
-        games, optimum = len(deals) * saved["games_per_deal"], saved["optima"][deals - 1].mean()
-    return Shipped(rules, observations, decisions, int(games), float(optimum))
+        optimum = float(saved["optima"][deals - 1].mean()) if "optima" in saved else None
+        return Shipped(
+            rules, observations, decisions, len(deals) * int(saved["games_per_deal"]), optimum
+        )

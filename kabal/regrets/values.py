@@ -5,7 +5,7 @@ is the solver's verdict with every card known: 1 if a win is left, and 0 if none
 stays lost, so a lost game has at most one move at which that falls, and bisection finds it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from math import nan
@@ -13,12 +13,12 @@ from math import nan
 import numpy as np
 from numpy.typing import NDArray
 
-from kabal.games.engine.batch import move_all, observe_all, outcomes
+from kabal.games.engine.batch import move_all, observe_all
 from kabal.games.engine.position import Positions
 from kabal.games.game import Game
 from kabal.games.layouts import Family
 from kabal.games.rules import Rules
-from kabal.solvers.fair.optimum import Oracle, Progress, has_fair_optimum
+from kabal.solvers.fair.optimum import LONGEST_STOCK, Oracle, Progress, has_fair_optimum
 from kabal.solvers.solution import Budget, Solution
 
 UNDECIDED = -1.0
@@ -73,45 +73,52 @@ class Judge:
     def values(self, games: Sequence[Game], progress: Progress | None = None) -> list[Values]:
         """For games that the first of them can become, such as a `Game.history()`."""
         rules, positions = games[0].rules, np.concatenate([game.position for game in games])
-        rows, found = self.action_values(rules, positions, progress), []
+        fair = has_fair_values(rules, int(positions[0]["unseen"].sum()))
+        if fair:
+            rows = self.oracle.action_values(rules, positions, progress)
+        else:
+            rows = self.solved_values(rules, positions, progress=progress)
+        found = []
         for game, row in zip(games, rows.tolist(), strict=True):
             moves = {a: nan if row[a] == UNDECIDED else row[a] for a in game.legal_actions()}
             best = max((row[action] for action in moves), default=float(game.won))
             if UNDECIDED in row:
                 found.append(Values(Certainty.UNDECIDED, best if best == 1 else nan, moves))
-            elif has_fair_optimum(rules):
-                found.append(Values(Certainty.EXACT, best, moves))
             else:
-                found.append(Values(_certainty(game.position), best, moves))
+                certainty = Certainty.EXACT if fair else _certainty(game.position)
+                found.append(Values(certainty, best, moves))
         return found
 
-    def action_values(
-        self, rules: Rules, positions: Positions, progress: Progress | None = None
+    def solved_values(
+        self,
+        rules: Rules,
+        positions: Positions,
+        known: Iterable[Mapping[int, float]] = (),
+        progress: Progress | None = None,
     ) -> NDArray[np.float64]:
-        """The same by position and action, with NaN for an illegal one, and `UNDECIDED`."""
-        if has_fair_optimum(rules):
-            return self.oracle.action_values(rules, positions, progress)
-        values = np.full((len(positions), len(rules.action_names)), nan)
-        for row, mask in enumerate(observe_all(rules, positions)[1]):
-            actions = np.flatnonzero(mask)
-            after = positions[[row] * len(actions)]
-            move_all(rules, after, actions)
-            values[row, actions] = [
-                _WORTH[self._solve(rules, one).verdict] for one in after[:, None]
-            ]
+        """The solver's, by position and action. Those `known` of the first rows need no search."""
+        masks = observe_all(rules, positions)[1]
+        values = np.full(masks.shape, nan)
+        for row, given in zip(values, known, strict=False):
+            row[list(given)] = list(given.values())
+        rows, actions = np.nonzero((masks != 0) & np.isnan(values))
+        after = positions[rows]
+        move_all(rules, after, actions)
+        for done, (row, action) in enumerate(zip(rows, actions, strict=True)):
+            values[row, action] = _WORTH[self._solve(rules, after[done : done + 1]).verdict]
             if progress:
-                progress((row + 1) / len(positions))
+                progress((done + 1) / len(rows))
         return values
 
     def loss(self, game: Game) -> Loss | None:
         """By the solver, in every game. None if the game was won, or never could be."""
-        positions = np.concatenate([each.position for each in game.history()])
-        return self.loss_along(game.rules, positions, game.actions)
+        going = [each.position for each in game.history() if not each.over]
+        if game.won or not going:
+            return None
+        return self.loss_along(game.rules, np.concatenate(going), game.actions)
 
     def loss_along(self, rules: Rules, positions: Positions, actions: Sequence[int]) -> Loss | None:
-        """The same, given the position before each of the actions and after the last."""
-        if outcomes(rules, positions[-1:]).cards_left[0] == 0:
-            return None
+        """For a game that was not won, given every position in which it was not yet over."""
         first = self._solve(rules, positions[:1])
         if first.verdict != "win":
             return None if first.verdict == "loss" else Loss(Certainty.UNDECIDED, 0, None, ())
@@ -120,7 +127,7 @@ class Judge:
             while kept < len(actions) and actions[kept] == line[0]:  # it was on the winning line
                 kept, line = kept + 1, line[1:]
             if lost <= kept:  # so that search only ran out of budget
-                lost = len(positions)
+                lost, decided = len(positions), True
             if lost == kept + 1:
                 break
             middle = (kept + lost) // 2
@@ -129,10 +136,8 @@ class Judge:
                 kept, line = middle, solution.actions
             else:
                 lost, decided = middle, solution.verdict == "loss"
-        if kept == len(actions):
-            return Loss(_certainty(positions[kept]), kept, None, line)
         certainty = _certainty(positions[kept]) if decided else Certainty.UNDECIDED
-        return Loss(certainty, kept, actions[kept], line)
+        return Loss(certainty, kept, actions[kept] if kept < len(actions) else None, line)
 
     def _solve(self, rules: Rules, position: Positions) -> Solution:
         # Imported here so that a command loads only its own family's compiled code.
@@ -143,18 +148,15 @@ class Judge:
         return solve_position(rules, position, shortest=False, budget=self.budget)
 
 
+def has_fair_values(rules: Rules, unseen: int | None = None) -> bool:
+    """Whether the fair-play optimum can value a deal, or a position with so many unseen cards."""
+    unseen = rules.layout.stock_size if unseen is None else unseen
+    return has_fair_optimum(rules) and unseen <= LONGEST_STOCK
+
+
 def hides_cards(positions: Positions) -> NDArray[np.bool_]:
-    """Unseen cards that are all of one rank hide nothing."""
-    return np.count_nonzero(positions["unseen"], axis=-1) > 1
-
-
-def solver_is_fair(rules: Rules) -> bool:
-    """Whether best fair play wins every deal that the solver wins, so that no loss is bad luck.
-
-    With unlimited passes a player may look through the stock for free before the first removal.
-    """
-    hides = not rules.reveal and (rules.layout.stock_size > 0 or bool(rules.face_down))
-    return not hides or rules.passes == "unlimited"
+    """Whether each has a card that its player has not seen."""
+    return np.asarray(positions["unseen"].any(axis=-1))
 
 
 def loses_every_order(game: Game, loss: Loss) -> bool:

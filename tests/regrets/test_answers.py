@@ -3,8 +3,10 @@ import json
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from kabal import InputError
 from kabal.evaluate import regret
 
 POLICY = """
@@ -47,15 +49,24 @@ def stop_midway(ask, how=""):
 
 
 @pytest.mark.parametrize("how", ["", "interrupt"])
-def test_a_run_goes_on_after_a_failure_without_asking_twice(ask, how):
+def test_a_run_that_its_user_vouches_for_goes_on_without_asking_twice(ask, how):
     answered = stop_midway(ask, how)[:-1]
-    with open("out/answers.csv", "a") as rows:
+    with next(Path("out").glob("unfinished-*")).open("a") as rows:
         rows.write("paid:act,12")  # as a kill leaves it
-    resumed = ask()
+    resumed = ask("--resume")
     assert (len(calls()), len({*answered, *calls()})) == (20, 60)
     assert "40 of 60 kept" in resumed.err
     assert resumed.out == ask(out="fresh").out
     assert Path("out/answers.csv").read_text() == Path("fresh/answers.csv").read_text()
+
+
+def test_a_stopped_policy_whose_model_has_changed_is_refused(ask):
+    stop_midway(ask)
+    Path("model").write_text("")
+    ran = ask()
+    assert (ran.code, ran.out, "no longer plays the moves" in ran.err) == (2, "", True)
+    Path("model").unlink()
+    assert ask().out == ask(out="fresh").out
 
 
 def test_the_rows_add_up_to_the_figure_and_the_keys_are_those_of_a_whole_run(ask, kabal):
@@ -64,6 +75,7 @@ def test_the_rows_add_up_to_the_figure_and_the_keys_are_those_of_a_whole_run(ask
     total = sum(float(row["regret"]) * float(row["weight"]) for row in rows)
     assert (len(rows), total) == (60, pytest.approx(found["agents"]["greedy"]["regret"]))
     assert found == json.loads(Path("out/regret.json").read_text())
+    assert found == json.loads(kabal("regret", "out", "--json").out)
     whole = json.loads(kabal("regret", "putt-putt", "--agents=greedy", "--json").out)
     assert [*found, *found["agents"]["greedy"]] == [*whole, *whole["agents"]["greedy"]]
 
@@ -71,40 +83,42 @@ def test_the_rows_add_up_to_the_figure_and_the_keys_are_those_of_a_whole_run(ask
 def test_another_agents_run_in_between_does_not_make_it_ask_twice(ask):
     stop_midway(ask)
     assert list(json.loads(ask(agents="greedy").out)["agents"]) == ["greedy"]
-    assert (ask().code, len(calls())) == (0, 20)
+    assert (ask("--resume").code, len(calls())) == (0, 20)
 
 
-def test_a_python_callable_goes_on_too_and_is_said_to(tmp_path):
-    asked = []
+def test_a_policy_that_samples_goes_on_only_if_its_user_vouches_for_it(tmp_path):
+    asked, random = [], np.random.default_rng(0)
 
-    def flaky(observations, masks):
+    def sampling(observations, masks):
         asked.append(bytes(observations))
-        if len(asked) == 4:
+        if len(asked) == 21:
             raise OSError("rate limit")
-        return masks.argmax(axis=1)
+        return (masks * random.random(masks.shape)).argmax(axis=1)
 
-    assert regret("putt-putt", flaky, positions=9, out=tmp_path).failed
-    with pytest.warns(UserWarning, match="3 saved answers of flaky"):
-        assert regret("putt-putt", flaky, positions=9, out=tmp_path).agents
-    assert (len(asked), len(set(asked))) == (10, 9)
+    assert regret("putt-putt", sampling, positions=30, out=tmp_path).failed
+    with pytest.raises(InputError, match="pass --resume"):
+        regret("putt-putt", sampling, positions=30, out=tmp_path)
+    checked = len(asked)
+    assert regret("putt-putt", sampling, positions=30, out=tmp_path, resume=True).agents
+    assert (len(asked) - checked, len(set(asked))) == (10, 30)
 
 
 def test_a_mended_policy_keeps_its_answers_only_if_the_first_are_the_same(ask):
     stop_midway(ask)
     Path("paid.py").write_text(POLICY.replace("argmax", "argmin"))
-    assert "not known to be current" in ask().err
+    assert "no longer plays" in ask().err
     Path("paid.py").write_text(POLICY + "# with retries\n")
-    assert (ask().code, len(calls())) == (0, 32 + 20)
+    assert (ask().code, len(calls())) == (0, 40 + 20)
 
 
 @pytest.mark.parametrize(("file", "text"), [("model", ""), ("paid.py", POLICY + "# new\n")])
 def test_a_changed_policys_finished_answers_are_not_given_as_current(ask, file, text):
     ask(agents="paid:act,greedy")
-    assert (ask().code, len(calls())) == (0, 32)
+    assert (ask().code, len(calls())) == (0, 60)
     before = Path("out/answers.csv").read_text()
     Path(file).write_text(text)
     ran = ask()
-    assert (ran.code, ran.out, "not known to be current" in ran.err) == (2, "", True)
+    assert (ran.code, ran.out, "pass --resume" in " ".join(ran.err.split())) == (2, "", True)
     ran = ask(agents="random")
     assert ("saved earlier: paid:act, greedy" in ran.err, calls()) == (True, [])
     assert list(json.loads(ask("--overwrite").out)["agents"]) == ["greedy", "random", "paid:act"]
@@ -114,14 +128,14 @@ def test_a_changed_policys_finished_answers_are_not_given_as_current(ask, file, 
 
 def test_another_sample_and_edited_rows_are_refused_and_stay(ask):
     ask()
-    assert "with other seed" in ask("--seed=1").err
+    assert "differs in its seed" in ask("--seed=1").err
     edited = Path("out/answers.csv").read_text().replace("\n", "\r\n").encode()
     Path("out/answers.csv").write_bytes(edited)
     assert "has changed since" in ask("--overwrite").err
     assert (Path("out/answers.csv").read_bytes(), calls()) == (edited, [])
 
 
-@pytest.mark.parametrize("name", ["answers.csv", "answers.json", "regret.json"])
+@pytest.mark.parametrize("name", ["answers.csv", "regret.json"])
 def test_a_file_of_the_users_is_not_replaced(ask, name):
     Path("out").mkdir()
     Path("out", name).write_text("mine")

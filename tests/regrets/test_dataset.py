@@ -6,10 +6,12 @@ import shutil
 import numpy as np
 import pytest
 
-from kabal import Game, InputError, rules_for
+from kabal import Game, InputError, rules_for, solve
 from kabal.deals.sets import deal_set
 from kabal.evaluate import dataset, load_result, regret
+from kabal.evaluate.saved.reading import saved_game
 from kabal.games.cards import card_names
+from kabal.render.prompt import prompt_for
 
 SMALL = rules_for("golf", columns=6, rows=8)  # hardly any stock, so the search is quick
 GAMES = {"agents": "greedy", "reshuffles": 2}
@@ -53,11 +55,11 @@ def folder(labelled, tmp_path):
     return shutil.copytree(labelled, tmp_path / "copy")
 
 
-@pytest.mark.parametrize("name", ["dataset.json", "dataset.npz", "regret.json"])
-def test_the_labels_vouch_for_no_file_of_the_users(folder, name):
+@pytest.mark.parametrize("name", ["dataset.json", "dataset.npz", "prompts.jsonl"])
+def test_a_file_of_the_users_is_not_replaced(folder, name):
     (folder / name).write_text('{"format": 1}')
     with pytest.raises(InputError, match=f"did not write .*{name}"):
-        dataset(SMALL, "train:2", folder, **GAMES)
+        dataset(SMALL, "train:2", folder, prompts=True, **GAMES)
     assert (folder / name).read_text() == '{"format": 1}'
 
 
@@ -80,19 +82,8 @@ def by_move(rows):
     return header + b"".join(sorted(others, key=lambda row: int(row.split(b",")[3])))
 
 
-@pytest.mark.parametrize(
-    ("resave", "checksum"),
-    [
-        (by_move, True),
-        (lambda rows: rows.replace(b",", b";"), False),
-        (lambda rows: rows.replace(b"\n", b"\r\n"), False),
-    ],
-)
-def test_decisions_that_a_spreadsheet_has_saved_are_refused_and_kept(folder, resave, checksum):
-    if not checksum:
-        labels = json.loads((folder / "labels.json").read_text())
-        del labels["sha256"]
-        (folder / "labels.json").write_text(json.dumps(labels))
+@pytest.mark.parametrize("resave", [by_move, lambda rows: rows.replace(b",", b";")])
+def test_decisions_that_a_spreadsheet_has_saved_are_refused_and_kept(folder, resave):
     table = folder / "decisions.csv"
     table.write_bytes(rows := resave(table.read_bytes()))
     with pytest.raises(InputError, match=r"decisions\.csv has changed"):
@@ -100,7 +91,65 @@ def test_decisions_that_a_spreadsheet_has_saved_are_refused_and_kept(folder, res
     assert table.read_bytes() == rows
 
 
-@pytest.mark.parametrize("limits", [{"columns": 4, "rows": 3}, {"memory": 2**20}])
-def test_a_search_too_large_is_refused_before_any_game(limits):
-    with pytest.raises(InputError, match="the fair-play optimum"):
-        regret("golf", lambda observations, masks: pytest.fail("it played"), "1-9", **limits)
+def test_a_search_too_large_is_refused_before_any_game():
+    with pytest.raises(InputError, match=r"the fair-play optimum.*--bounds"):
+        regret("golf", lambda observations, masks: pytest.fail("it played"), "1-9", memory=2**20)
+
+
+def test_a_stock_too_long_for_the_fair_play_optimum_gives_bounds():
+    found = regret("golf", "random", "1-9", columns=4, rows=3)
+    assert not found.exact and found.agents["random"].unproven > 0
+
+
+def test_pyramid_has_every_position_with_nothing_hidden_and_the_solvers_values(tmp_path):
+    with np.load(dataset("pyramid", "1000001-1000012", tmp_path, agents="random")) as saved:
+        data = dict(saved)
+    games = [saved_game(tmp_path, "random", deal) for deal in range(1000001, 1000013)]
+    seen = [each for game in games for each in game.history()[:-1] if 14 not in each.observation()]
+    assert np.array_equal(data["observations"], [each.observation() for each in seen])
+    assert np.array_equal(np.isfinite(data["action_values"]), data["masks"])
+    assert set(np.nanmax(data["action_values"], axis=1)) == {0, 1}
+    for game, values in list(zip(seen, data["action_values"], strict=True))[::7]:
+        for action in game.legal_actions():
+            after = Game(game.rules, game.cards, [*game.actions, action])
+            assert values[action] == (solve(after).verdict == "win")
+
+
+def test_positions_that_the_solver_cannot_decide_are_left_out_and_said_to_be(tmp_path):
+    def values(**budget):
+        with np.load(dataset("giza", "train:6", tmp_path, agents="greedy", **budget)) as saved:
+            return {
+                bytes(o): v.tobytes()
+                for o, v in zip(saved["observations"], saved["action_values"], strict=True)
+            }
+
+    with pytest.warns(UserWarning):
+        few = values(nodes=3000)
+    assert few.items() < values().items()
+
+
+@pytest.mark.parametrize(
+    "rules", [rules_for("black-hole"), rules_for("golf", columns=7, rows=6)], ids=["solver", "fair"]
+)
+def test_prompts_are_distinct_exact_and_spread_over_the_deals(tmp_path, rules):
+    agents = {"one": "greedy", "twin": "greedy"}
+    path = dataset(rules, "train:6", tmp_path, agents=agents, reshuffles=2, prompts=True)
+    rows = list(map(json.loads, (tmp_path / "prompts.jsonl").read_text().splitlines()))
+    with np.load(path) as saved:
+        data = dict(saved)
+    useful = np.nanmax(data["action_values"], 1) - np.nanmin(data["action_values"], 1) > 1e-5
+    assert len({row["prompt"] for row in rows}) == len(rows)
+    assert len(rows) == len(np.unique(data["observations"][useful], axis=0)) < useful.sum()
+    by_prompt = {}
+    for at in np.flatnonzero(useful):
+        deal, repeat, move = (int(data[key][at]) for key in ("deal", "repeat", "move"))
+        game = saved_game(tmp_path, "one", deal, repeat).after(move - 1)
+        by_prompt[prompt_for(game)] = game, data["action_values"][at], deal
+    for row in rows:
+        game, values, _ = by_prompt[row["prompt"]]
+        assert [values[game.parse_move(m)] for m in row["moves"]] == pytest.approx(
+            row["values"], abs=1e-6
+        )
+        assert len(row["moves"]) == len(game.legal_actions())
+    deals = set(data["deal"][useful].tolist())
+    assert {by_prompt[row["prompt"]][2] for row in rows[: len(deals)]} == deals

@@ -12,6 +12,7 @@ from kabal.evaluate import dataset, evaluate, evaluation, load_result, regret
 from kabal.evaluate.saved.reading import saved_game
 from kabal.regrets.measuring import SEARCHING
 from kabal.regrets.sampling import SHIPPED
+from kabal.regrets.values import has_fair_values
 from kabal.solvers.fair.optimum import Oracle, known_optimum
 
 # These deals are quick to search.
@@ -64,6 +65,12 @@ def test_the_optimum_less_the_regret_agrees_with_the_win_rate():
     assert found.optimum - found.agents["ppo"].regret == pytest.approx(won, abs=0.02)
 
 
+def test_the_bounds_of_the_solver_hold_the_exact_regret_and_some_bad_luck(measured):
+    exact, bounded = measured[1].agents["ppo"], regret(**QUICK, bounds=True).agents["ppo"]
+    assert bounded.regret is None
+    assert bounded.proven < exact.regret < bounded.proven + bounded.unproven - 0.05
+
+
 def test_the_stages_and_the_kinds_add_up_to_the_regret(measured):
     folder, found = measured
     for name, agent in found.agents.items():
@@ -109,7 +116,7 @@ def test_the_costliest_game_opens_in_watch_and_its_odds_are_saved(kabal, measure
     folder, found = measured
     ran = kabal("regret", "golf", "--deals=1,3,7", "--reshuffles=40", "--out", folder)
     assert ["ppo", f"{100 * found.agents['ppo'].regret:.2f}"] in [
-        row.split()[:2] for row in ran.out.splitlines()
+        row.split()[:3:2] for row in ran.out.splitlines()
     ]
     command = shlex.split(ran.out.split(" kabal ")[1].splitlines()[0])
     assert kabal(*command, "--out", tmp_path / "game.json").code == 0
@@ -141,7 +148,7 @@ def test_an_illegal_action_gives_up_all_that_was_left():
     assert (agent.share_of_optimum, agent.mistake_rate) == pytest.approx((0, 1), abs=1e-5)
 
 
-@pytest.mark.parametrize("game", ["golf", "golf-strict", "putt-putt"])
+@pytest.mark.parametrize("game", [path.stem for path in sorted(SHIPPED.iterdir())])
 def test_the_shipped_positions_rank_agents_with_no_search(game, no_search):
     with np.load(SHIPPED / f"{game}.npz") as saved:
         best = dict(
@@ -152,7 +159,8 @@ def test_the_shipped_positions_rank_agents_with_no_search(game, no_search):
         return np.array([best[bytes(cells)] for cells in observations.astype(np.int8)])
 
     agents = regret(game, ["random", "greedy", perfect]).agents
-    assert agents["random"].regret > agents["greedy"].regret > 0.01
+    assert min(agents["random"].regret, agents["greedy"].regret) > 0.01
+    assert agents["random"].regret > agents["greedy"].regret or not has_fair_values(GAMES[game])
     assert (agents["perfect"].regret, agents["perfect"].mistake_rate) == pytest.approx(
         (0, 0), abs=1e-5
     )
@@ -179,10 +187,19 @@ def test_the_regret_on_shipped_positions_is_the_mean_of_a_decision(kabal):
     with np.load(SHIPPED / "golf.npz") as saved:
         values = saved["values"]
     chosen = values[np.arange(len(values)), np.isfinite(values).argmax(axis=1)]
+    cards = np.isfinite(values[:, 1:]).argmax(axis=1) + 1
     found = regret("golf", first)
     assert found.agents["first"].regret == pytest.approx((np.nanmax(values, 1) - chosen).mean())
     assert (found.deals, found.to_json()["per"]) == (1068, "decision")
-    assert "given up per decision" in kabal("regret", "putt-putt", "--agents=greedy").out
+    assert found.baselines["first_listed_card"].regret == pytest.approx(
+        (np.nanmax(values, 1) - values[np.arange(len(values)), cards]).mean()
+    )
+    shown = kabal("regret", "golf", "--agents=greedy").out
+    assert "per 1,000 decisions" in shown
+    assert (
+        f"first listed card {1000 * found.baselines['first_listed_card'].regret:.2f}"
+        in " ".join(shown.split())
+    )
 
 
 def test_agents_that_were_not_asked_again_are_named(kabal, measured, tmp_path):
@@ -196,8 +213,9 @@ def test_agents_that_were_not_asked_again_are_named(kabal, measured, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("regret pyramid", "pyramid has no fair-play optimum"),
-        ("dataset tripeaks --deals fresh:2 --out x", "tripeaks has no fair-play optimum"),
+        ("regret tripeaks", "no positions are shipped for tripeaks, only for golf,"),
+        ("regret pyramids", "or a folder of saved games"),
+        ("regret golf --bounds", "add --deals"),
         ("regret golf --agents solver", "solver sees every card"),
         ("regret golf --reshuffles 3", "add --deals"),
         ("regret golf --out x", "add --deals or --positions"),

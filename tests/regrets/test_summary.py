@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from kabal import GAMES
+from kabal.deals.sets import deal_set
+from kabal.evaluate.spec import EvaluationSpec
 from kabal.regrets.decisions import decision_dtype, regrets
 from kabal.regrets.sampling import Shipped, shipped_for
 from kabal.regrets.summary import summarise, summarise_positions
@@ -16,8 +18,11 @@ def summary(lost, optima):
     """Of games that give up `lost` in one decision each, a row for each tableau."""
     decisions = np.zeros(lost.size, decision_dtype(GOLF))
     decisions["deal"], decisions["repeat"] = np.indices(lost.shape).reshape(2, -1)
-    decisions["values"][:, 1] = lost.ravel()
-    return summarise(GOLF, decisions, np.arange(len(lost)), lost.shape[1], np.array(optima))
+    decisions["move"], decisions["values"][:, 1] = 1, np.repeat(optima, lost.shape[1])
+    decisions["values"][:, 0] = decisions["values"][:, 1] - lost.ravel()
+    spec = EvaluationSpec(GOLF, deal_set(GOLF.layout, f"1-{len(lost)}"), 0, lost.shape[1])
+    decisions["deal"] += 1
+    return summarise(spec, decisions, np.zeros(lost.size, bool))
 
 
 def holds(interval, truth):
@@ -25,10 +30,10 @@ def holds(interval, truth):
 
 
 def test_a_lucky_game_does_not_give_up_more_than_there_was():
-    agent = summary(np.array([[0.43]]), [0.24])
-    assert (agent.regret, agent.share_of_optimum) == (0.24, 0)
-    assert (agent.interval, agent.share_of_optimum_interval) == ((0, 0.24), (0, 1))
-    assert sum(agent.by_stage.values()) == pytest.approx(0.24)
+    agent = summary(np.array([[0.43]]), [0.25])
+    assert (agent.regret, agent.share_of_optimum) == (0.25, 0)
+    assert (agent.interval, agent.share_of_optimum_interval) == ((0, 0.25), (0, 1))
+    assert sum(agent.by_stage.values()) == pytest.approx(0.25)
 
 
 @pytest.mark.parametrize(("tableaux", "repeats"), [(1, 16), (3, 1), (20, 1), (20, 8), (300, 2)])
