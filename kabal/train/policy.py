@@ -21,7 +21,6 @@ from kabal.agents.networks.network import GRAPH
 from kabal.agents.networks.objective import Objective
 from kabal.agents.networks.rank_graph import built_in_module
 from kabal.agents.networks.scoring import Scorer, logits_of
-from kabal.agents.networks.sharing import ALONE, Threads
 from kabal.agents.networks.weights import (
     TRAINABLE,
     Shape,
@@ -31,6 +30,7 @@ from kabal.agents.networks.weights import (
     sharpness_of,
 )
 from kabal.core.files import contents, make_writable
+from kabal.core.workers import ALONE, Threads
 from kabal.games.engine.batch import Actions, decode_observations, observe_all
 from kabal.games.engine.checks import checked_observations
 from kabal.games.engine.observation import Observations

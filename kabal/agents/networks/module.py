@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from kabal.agents.afterstates.features import RELATIONS, VERSION, Encoder, encode, feature_shape
 from kabal.agents.calling import described, parameters_of
 from kabal.agents.networks.network import Floats, Weights
-from kabal.agents.networks.sharing import ALONE
 from kabal.core.errors import InputError
+from kabal.core.workers import ALONE
 from kabal.games.engine.observation import Observations
 from kabal.games.rules import Rules
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from kabal.agents.networks.network import Floats
 from kabal.agents.networks.objective import Objective
-from kabal.agents.networks.sharing import ALONE, Threads
+from kabal.core.workers import ALONE, Threads
 from kabal.games.engine.observation import Observations
 from kabal.games.rules import Rules
 
