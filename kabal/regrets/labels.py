@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from kabal.core.files import reading
-from kabal.core.folders import EVALUATION, MANIFEST, SavedFolder, manifest_of
+from kabal.core.folders import EVALUATION, MANIFEST, SavedFolder, is_as_written, manifest_of
 from kabal.core.workers import ordered_map
 from kabal.evaluate.options import Options
 from kabal.evaluate.result import Totals
@@ -137,7 +137,8 @@ def game_regrets(folder: Path) -> dict[str, GameRegrets] | None:
         return None
     spec, agents = saved_spec(folder)
     for table in (table_for(spec.rules), LOSSES):
-        if (labels := Labels(folder, table, spec, agents)).finished:
+        labels = Labels(folder, table, spec, agents)
+        if labels.finished and is_as_written(folder / table, files[table]):
             mistakes = {name: labels.decisions(name, only_mistakes=True) for name in labels.names}
             return {name: by_game(spec, rows) for name, rows in mistakes.items()}
     return None

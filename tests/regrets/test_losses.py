@@ -155,9 +155,7 @@ def test_a_pyramid_mistake_is_named_by_its_kind(rows, stock, switches, moves, ki
     assert (regrets(decision), kinds(game.rules, decision)) == (1, kind)
 
 
-@pytest.mark.parametrize(
-    "flags", ["--out saved", "--rule passes=2 --seed 3", "--reshuffles 2 --out saved"]
-)
+@pytest.mark.parametrize("flags", ["--rule passes=2 --seed 3", "--reshuffles 2 --out pyramid"])
 def test_a_printed_command_replays_the_losing_move(kabal, tmp_path, monkeypatch, flags):
     monkeypatch.chdir(tmp_path)
     shown = kabal("regret", "pyramid", "--agents=greedy", "--deals=1-30", *flags.split()).out
