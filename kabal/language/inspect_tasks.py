@@ -29,12 +29,12 @@ from kabal.games.game import Game
 from kabal.games.replies import move_in_reply
 from kabal.regrets import sampling
 from kabal.regrets.answers import Answers
-from kabal.regrets.asking import regret_on_positions
+from kabal.regrets.asking import first_listed_card, regret_on_positions
 from kabal.regrets.decisions import regrets
 from kabal.render.prompt import prompt_for
-from kabal.solvers.fair.optimum import require_fair_optimum
 
 BASELINES = ("random", "greedy", "ppo")
+_REGRET_BASELINES = {**{name: name for name in BASELINES}, "first_listed_card": first_listed_card}
 # Inspect prints three decimals, so rates are in percent and regret is per 1,000 decisions.
 _PERCENT, _DECISIONS = 100, 1000
 _CUT_SHORT = "it was cut short"
@@ -46,9 +46,9 @@ Columns = dict[str, np.ndarray]
 def regret(game: str = "golf", positions: int = 1000, seed: int = 0) -> Task:
     """One call for each position of the sample that `kabal regret --positions` draws."""
     answers = Answers(sample := _sample(game, positions, seed))
-    players = players_for(BASELINES, sample.shipped.rules, Options())
-    regret_on_positions(answers, players, Options(), no_progress)
-    lost = {name: regrets(sample.decisions(answers.actions[name])) for name in BASELINES}
+    players = players_for(_REGRET_BASELINES, sample.shipped.rules, Options())
+    regret_on_positions(answers, players, Options(batch=1024), no_progress)
+    lost = {name: regrets(sample.decisions(made)) for name, made in answers.actions.items()}
     dataset = []
     for place in range(len(sample.rows)):
         position, values = _position(sample, place)
@@ -67,7 +67,7 @@ def mean_regret() -> Metric:
         about, columns = _by_sample(scores)
         sample = _sample(*about[0]["sample"]).part([each["place"] for each in about])
         figures: dict[str, float] = {}
-        for name in ("regret", *BASELINES):
+        for name in ("regret", *_REGRET_BASELINES):
             figures |= _figures(name, _DECISIONS, *sample.estimate(columns[name] / _DECISIONS))
         return figures | {"unreadable": _PERCENT * columns["unreadable"].mean()}
 
@@ -95,8 +95,7 @@ def exact_regret() -> Scorer:
 
 @cache
 def _sample(game: str, positions: int, seed: int) -> sampling.Sample:
-    require_fair_optimum(rules := rules_for(game))
-    return sampling.shipped_for(rules).sample(positions, seed)
+    return sampling.shipped_for(rules_for(game)).sample(positions, seed)
 
 
 def _position(sample: sampling.Sample, place: int) -> tuple[Game, np.ndarray]:

@@ -12,7 +12,7 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
 from kabal import GAMES, load_agent
 from kabal.evaluate import evaluate, regret
-from kabal.regrets.sampling import shipped_for
+from kabal.regrets.sampling import SHIPPED, shipped_for
 from tests.envs.test_text import scripted_reply
 
 
@@ -39,8 +39,8 @@ def figures_of(log):
     return {name: figure.value for name, figure in score.metrics.items()}
 
 
-def last_move(prompt):
-    return "Move: " + prompt.split("\n\nChoose")[0].splitlines()[-1]
+def first_card(prompt):
+    return "Move: " + re.search(r"(?m)^(play|pair|remove) .*", prompt)[0]
 
 
 def as_ppo(game):
@@ -48,13 +48,20 @@ def as_ppo(game):
     return lambda prompt: scripted_reply(prompt, GAMES[game], agent)
 
 
-def test_regret_gives_a_model_and_the_baselines_the_figures_of_kabal_regret(run):
-    shown = run("kabal/regret", as_ppo("golf"), positions=60, seed=3)
-    agents = regret("golf", ["random", "greedy", "ppo"], positions=60, seed=3).agents
-    for name, agent in {**agents, "regret": agents["ppo"]}.items():
+@pytest.mark.parametrize("game", sorted(path.stem for path in SHIPPED.glob("*.npz")))
+def test_regret_gives_a_model_and_the_baselines_the_figures_of_kabal_regret(run, game):
+    shown = run("kabal/regret", first_card, game=game, positions=20, seed=3)
+    found = regret(game, ["random", "greedy", "ppo"], positions=20, seed=3)
+    expected = {**found.agents, **found.baselines, "regret": found.baselines["first_listed_card"]}
+    for name, agent in expected.items():
         figures = [shown[key] / 1000 for key in (name, f"{name}_low", f"{name}_high")]
         assert figures == pytest.approx([agent.regret, *agent.interval], abs=1e-7)
     assert shown["regret"] > 0 and shown["unreadable"] == 0
+
+
+def test_a_prompt_shows_the_position_that_was_shipped(run):
+    shown = run("kabal/regret", as_ppo("golf"), positions=60, seed=3)
+    assert shown["regret"] == pytest.approx(shown["ppo"]) and shown["ppo"] < shown["greedy"]
 
 
 def test_an_unreadable_reply_is_counted_and_scored_as_the_worst_move_in_a_part_of_a_run_too(run):
@@ -86,10 +93,10 @@ TASKS = {"kabal/regret": {"positions": 12}, "kabal/play": {"deals": "4-5"}}
 
 @pytest.mark.parametrize("task", TASKS)
 def test_the_same_replies_again_change_no_figure_under_any_reducer(run, task):
-    once = run(task, last_move, **TASKS[task])
+    once = run(task, first_card, **TASKS[task])
     for reducers in ([], ["pass_at_2", "max"]):
         epochs = {"epochs": inspect_ai.Epochs(2, reducers)}
-        assert run(task, last_move, epochs, **TASKS[task]) == pytest.approx(once)
+        assert run(task, first_card, epochs, **TASKS[task]) == pytest.approx(once)
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -98,7 +105,7 @@ def test_the_same_replies_again_change_no_figure_under_any_reducer(run, task):
     [("max_tokens", 0, 100), ("unknown", 8, 100), ("unknown", 7, 0)],
 )
 def test_a_reply_that_hit_its_token_limit_is_unreadable(run, task, stop, tokens, unreadable):
-    shown = run(task, last_move, {"max_tokens": 8, "limit": 1}, stop, tokens, **TASKS[task])
+    shown = run(task, first_card, {"max_tokens": 8, "limit": 1}, stop, tokens, **TASKS[task])
     assert shown["unreadable"] == unreadable
 
 
@@ -106,8 +113,8 @@ def test_a_reply_that_hit_its_token_limit_is_unreadable(run, task, stop, tokens,
 def test_a_log_is_scored_later_as_the_docs_say(run, task):
     page = (Path(__file__).parents[2] / "docs" / "language-models.md").read_text(encoding="utf-8")
     scorers = re.findall(r"inspect score LOG --scorer (\S+)", page)
-    log = run(task, last_move, {"score": False}, **TASKS[task])
+    log = run(task, first_card, {"score": False}, **TASKS[task])
     flags = ["--scorer", dict(zip(TASKS, scorers, strict=True))[task], "--overwrite"]
     command = [sys.executable, "-m", "inspect_ai", "score", log.location, *flags]
     subprocess.run(command, check=True, stdin=subprocess.DEVNULL, capture_output=True)
-    assert figures_of(read_eval_log(log.location)) == run(task, last_move, **TASKS[task])
+    assert figures_of(read_eval_log(log.location)) == run(task, first_card, **TASKS[task])
