@@ -48,7 +48,7 @@ def test_a_stock_maskable_ppo_model_is_trained_loaded_and_plays_as_it_predicts()
 
 def test_the_own_network_learns_to_beat_greedy():
     network = "own_network:Network"
-    train("putt-putt", "run", network=network, steps=250_000, validation_deals=4)
+    train("putt-putt", "run", network=network, steps=220_000, envs=128, validation_deals=4)
     greedy, own = evaluate(
         "putt-putt", ["greedy", "run"], "fresh:1000", network=network
     ).agents.values()

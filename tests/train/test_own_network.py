@@ -100,9 +100,9 @@ def test_weights_trained_under_torch_compile_load_into_the_plain_module():
 
 def test_a_sweep_of_it_is_evaluated_searched_and_watched(kabal):
     network = ["--network", "nets:Net"]
-    assert (
-        kabal("train", "golf", *FLAGS, *network, "--seeds=0-1", "--jobs=1", "--out=runs").code == 0
-    )
+    sweep = ["train", "golf", *network, "--jobs=1", "--out=runs"]
+    assert kabal(*sweep, *FLAGS, "--seeds=0").code == 0
+    assert kabal(*sweep, "--resume", "--seeds=0-1").code == 0
     agents = ["--agents=ppo,runs/seed-0,runs/seed-1,search:runs/seed-0", "--search-nodes=40"]
     ran = kabal("evaluate", "golf", *agents, "--deals=1-4", *network, "--out=results", "--json")
     assert [agent["illegal"] for agent in json.loads(ran.out)["agents"].values()] == [0] * 4

@@ -41,9 +41,9 @@ def unbroken(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize(("game", "steps"), [("putt-putt", 400_000), ("pyramid", 300_000)])
+@pytest.mark.parametrize(("game", "steps"), [("putt-putt", 280_000), ("pyramid", 120_000)])
 def test_ppo_learns_to_beat_greedy_from_nothing(tmp_path, game, steps):
-    train(game, tmp_path, steps=steps, validation_deals=4)
+    train(game, tmp_path, steps=steps, envs=128, validation_deals=4)
     greedy, trained = evaluate(game, ["greedy", str(tmp_path)], "fresh:1000").agents.values()
     assert trained.interval[0] > greedy.interval[1]
 
@@ -138,7 +138,7 @@ def test_a_callback_sees_every_step_logs_saves_and_can_stop_the_run(tmp_path):
 
 def test_a_run_gives_a_win_probability_only_once_it_has_proved_true(tmp_path):
     def estimate(name, **settings):
-        train("golf", tmp_path / name, **TINY | {"validation_deals": 200} | settings)
+        train("golf", tmp_path / name, **TINY | {"validation_deals": 100} | settings)
         game = Game("golf", 1)
         return load_agent(tmp_path / name, "golf").explain([game.observation()], [game.mask()])[1]
 

@@ -65,22 +65,18 @@ def train(
     with own_torch_state():
         model = checked_model(rules, path, settings, resume, overwrite, **options)
         # Where torch shares out the work, the weights depend on the number of threads.
-        usual = (
-            min(cores(), _MOST_THREADS)
-            if model.policy.compiled or model.device.type != "cpu"
-            else 1
-        )
+        ours = model.policy.compiled or model.device.type != "cpu"
+        usual = min(cores(), _MOST_THREADS) if ours else 1
         with locked(path), model.policy.on_threads(threads or usual):
             asked = {"resume": resume, "overwrite": overwrite, "tensorboard": tensorboard}
-            run = _Run(
-                run_folder.checked_folder(path, **asked), model, watch
-            )  # now that it is ours
+            folder = run_folder.checked_folder(path, **asked)  # again, now that it is locked
+            run = _Run(folder, model, watch)
             writers: list[KVWriter] = [_Rows(run.status)]
             if tensorboard or not overwrite:  # otherwise an old run stays until the first save
-                run.folder.open()
-                run_folder.write_run(run.folder, model)
+                folder.open()
+                run_folder.write_run(folder, model)
             if tensorboard:
-                run.folder.claim(run_folder.TENSORBOARD)
+                folder.claim(run_folder.TENSORBOARD)
                 writers.append(TensorBoardOutputFormat(str(path / run_folder.TENSORBOARD)))
             model.set_logger(Logger(str(path), writers))
             with closing(model.logger), deferred_signals() as run.signals:

@@ -78,7 +78,7 @@ def checked_model(
         if "init" in changes:
             start = _initial_weights(changes["init"], rules)
             changes = inherited(start, network, changes)
-        elif network and "architecture" in changes:
+        elif network and changes.get("architecture", GRAPH) != GRAPH:
             raise InputError("give --network or an architecture, not both")
         settings = settings_for(rules, **changes)
     tensorboard = options["tensorboard"]
