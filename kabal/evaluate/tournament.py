@@ -50,10 +50,6 @@ class Scorecard:
         return replace(self, scores=self.scores[:holes], won=self.won[:holes])
 
 
-def usual_holes(rules: Rules) -> int:
-    return _USUAL_HOLES[rules.scoring]
-
-
 def _first_of(deals: DealSet, count: int) -> DealSet:
     if isinstance(deals, FreshDeals):
         return replace(deals, count=count)
@@ -68,7 +64,7 @@ class Tournament:
     def __init__(
         self, rules: Rules, deals: DealSpec | None, seed: int, holes: int | None, par: int | None
     ) -> None:
-        usual = usual_holes(rules)
+        usual = _USUAL_HOLES[rules.scoring]
         given = deal_set(rules.layout, f"1-{holes or usual}" if deals is None else deals, seed)
         holes = holes or min(usual, len(given))
         if holes > len(given):
