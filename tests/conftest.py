@@ -1,3 +1,4 @@
+import os
 import signal
 import sys
 from typing import NamedTuple
@@ -12,6 +13,9 @@ settings.register_profile(
     "kabal", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("kabal")
+
+# Two workers share the cores, and torch's threads spin for minutes when they have none to spare.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 # A shell starts a background job with Ctrl-C ignored, and some tests press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)

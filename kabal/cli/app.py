@@ -36,7 +36,8 @@ _PLAIN: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
 class _Commands(TyperGroup):
     def __init__(self, **settings: Any) -> None:
         # These stand-ins let Typer suggest a command for a misspelt one.
-        super().__init__(**settings | {"commands": [TyperCommand(name) for name in COMMANDS]})
+        settings["commands"] = [TyperCommand(name) for name in COMMANDS]
+        super().__init__(**settings)
 
     def get_command(self, context: Any, name: str) -> Any:
         if name not in COMMANDS:

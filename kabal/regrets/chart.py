@@ -19,7 +19,7 @@ def _draw(found: Regret, figure: Figure) -> None:
     width, bars, doubts = 0.8 / len(agents), [], []
     for axes, split in zip(panels, ("by_stage", "by_kind"), strict=True):
         known = [getattr(agent, split) for agent in agents]
-        unproven = [
+        unproven: list[dict[str, float]] = [
             getattr(agent, f"unproven_{split}") if found.has_luck else {} for agent in agents
         ]
         parts = shown_parts([*known, *unproven], every=split == "by_stage")

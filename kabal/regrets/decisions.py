@@ -87,7 +87,7 @@ def replay(rules: Rules, batch: Batch, lines: list[list[int]]) -> Replayed:
     decisions["deal"], decisions["repeat"] = batch.numbers[games], batch.repeats[games]
     decisions["move"] = positions["moves"] + 1
     decisions["action"] = actions[games, positions["moves"]]
-    decisions["stage"] = stages_of(rules).count(positions)
+    decisions["stage"] = stages_of(rules).count_in(positions)
     starts = games.searchsorted(np.arange(len(lines) + 1)).tolist()
     return Replayed(positions, decisions, list(map(slice, starts, starts[1:])), won)
 

@@ -16,7 +16,7 @@ class Stages(NamedTuple):
     column: str
     """What is counted, as a saved column is named."""
     words: str
-    count: Callable[[Positions], NDArray]
+    count_in: Callable[[Positions], NDArray]
     firsts: dict[str, int]
     """Each stage's name, with its lowest count."""
 

@@ -138,7 +138,7 @@ def by_game(spec: EvaluationSpec, decisions: Decisions) -> GameRegrets:
     worst = worst[(lost + doubted)[worst] > LEAST_MISTAKE]
     moves = np.zeros(spec.games, np.int64)
     moves[games[worst]] = decisions["move"][worst]
-    return GameRegrets(*(_sums(games, part, spec.games) for part in (lost, doubted)), moves)
+    return GameRegrets(_sums(games, lost, spec.games), _sums(games, doubted, spec.games), moves)
 
 
 def summarise(
@@ -183,6 +183,7 @@ def summarise_losses(
     for split in unproven if undecided.any() else ():
         split[UNDECIDED] = float(undecided.sum() / spec.games)
     shown = _examples(kinds(rules, losses, person), by_kind, counted, ~counted & ~undecided)
+    costs = np.array([1.0 if counted[row] else None for row in shown])
     return AgentRegret(
         regret=low if exact else None,
         interval=interval if exact else None,
@@ -197,7 +198,7 @@ def summarise_losses(
         by_kind=by_kind,
         unproven_by_stage=unproven[0],
         unproven_by_kind=unproven[1],
-        costliest=_entries(rules, losses[shown], np.where(counted[shown], 1.0, None), person),
+        costliest=_entries(rules, losses[shown], costs, person),
     )
 
 

@@ -15,11 +15,10 @@ from torch import Tensor
 from kabal.agents.afterstates.features import VERSION
 from kabal.agents.custom import NetworkSpec, network_factory
 from kabal.agents.networks.agent import TrainedAgent, built_in_forward
+from kabal.agents.networks.compiled_ranks import GRAPH
 from kabal.agents.networks.growing import GROWS, grown
-from kabal.agents.networks.module import Network
-from kabal.agents.networks.network import GRAPH
+from kabal.agents.networks.network import Network, built_in_module
 from kabal.agents.networks.objective import Objective
-from kabal.agents.networks.rank_graph import built_in_module
 from kabal.agents.networks.scoring import Scorer, logits_of
 from kabal.agents.networks.weights import (
     TRAINABLE,

@@ -5,9 +5,9 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from kabal.agents.custom import NetworkSpec
+from kabal.agents.networks.compiled_ranks import GRAPH
 from kabal.agents.networks.growing import GROWS
 from kabal.agents.networks.mixer import MIXER
-from kabal.agents.networks.network import GRAPH
 from kabal.agents.networks.objective import OBJECTIVES
 from kabal.agents.networks.weights import MAX_DEPTH, MAX_WIDTH, TRAINABLE, Shape, Trained
 from kabal.core.errors import InputError, unknown

@@ -96,6 +96,9 @@ def test_an_undecided_deal_widens_the_bounds_until_the_budget_is_raised(folder):
     assert short.proven + short.unproven == pytest.approx(short.bounds[1])
     assert sum(short.unproven_by_kind.values()) == pytest.approx(short.unproven)
     assert regret(folder, "greedy", nodes=200).agents["greedy"] == whole
+
+
+def test_an_undecided_deal_makes_a_total_inexact_even_with_nothing_hidden():
     assert not regret("giza", "greedy", "1-9", nodes=200).exact
 
 

@@ -49,11 +49,11 @@ def test_pyramid_has_the_solvers_odds_once_no_card_is_hidden_and_none_before():
     shares, games = [], [replay_of(name, rules_for("pyramid")) for name in ("greedy", "random")]
     replay, _ = with_odds(games, progress=shares.append)
     assert (shares, shares[-1]) == (sorted(shares), 1)
-    assert replay.account.words.startswith("The odds are exact from move 26 on. Before that, cards")
+    assert replay.account.words.startswith("The odds are exact from move 27 on. Before that, cards")
     for game, frame in zip(replay.record.game.history(), replay.frames, strict=True):
         for choice in frame.choices:
             wins = solve(Game(game.rules, game.cards, [*game.actions, choice.action])).verdict
-            assert choice.odds == (None if len(game.actions) < 25 else wins == "win")
+            assert choice.odds == (None if len(game.actions) < 26 else wins == "win")
     assert [(mistake.at, mistake.cost) for mistake in replay.mistakes] == [(27, 1)]
 
 

@@ -81,8 +81,6 @@ def click_through(page, game):
         assert page.evaluate("sent.then(() => state.note)") == f"Last move: {words}."
 
 
-
-
 @pytest.mark.parametrize("width", [1280, 390])
 @pytest.mark.parametrize(("name", "number"), [("golf-strict", 37), ("pyramid-one-pass", 3)])
 def test_a_game_is_played_reviewed_and_tried_again_from_its_mistake(opened, name, number, width):

@@ -14,8 +14,8 @@ from kabal.agents.afterstates.listing import Afterstates
 from kabal.agents.custom import NetworkSpec, network_factory
 from kabal.agents.networks.cache import ValueCache
 from kabal.agents.networks.compiled_cards import CARDS, RAW_CARDS, CompiledCards
+from kabal.agents.networks.compiled_ranks import CompiledGraph
 from kabal.agents.networks.mixer import MIXER, mixer_forward
-from kabal.agents.networks.network import CompiledGraph
 from kabal.agents.networks.objective import Objective
 from kabal.agents.networks.scoring import Forward, Scorer, sigmoid
 from kabal.agents.networks.weights import TRAINABLE, Shape, Trained, load_weights
@@ -83,7 +83,7 @@ class TrainedAgent(AfterstateAgent):
             raise InputError(f"to_torch is for {', '.join(TRAINABLE)}, and these are of {name}")
         import torch
 
-        from kabal.agents.networks.rank_graph import built_in_module
+        from kabal.agents.networks.network import built_in_module
 
         with torch.random.fork_rng(devices=[]):
             network = built_in_module(shape, self.rules)
@@ -135,7 +135,7 @@ def trained_agent(
             f"{name} was trained with a network of its own, {trained.network!r}; "
             "name it again with --network module:callable, or network= in Python"
         )
-    from kabal.agents.networks.module import Network
+    from kabal.agents.networks.network import Network
 
     module = Network(*network_factory(network), rules, trained.features)
     module.load_arrays(trained.weights, name)

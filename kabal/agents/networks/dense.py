@@ -1,6 +1,7 @@
 """Dense layers in compiled code. They give the same bits whatever the batch, unlike a BLAS."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from kabal.core.vectors import CELLS, Vector, add_product, larger, load, store, 
 from kabal.core.vectors import add as vector_sum
 
 Floats = NDArray[np.float32]
+Weights = dict[str, Any]
 AT_ONCE = 64
 """Afterstates whose features are made together: few enough that they stay in the cache."""
 _TILE = 2 * CELLS  # outputs that are summed together

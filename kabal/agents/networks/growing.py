@@ -3,7 +3,8 @@
 import numpy as np
 
 from kabal.agents.networks.compiled_cards import CARDS
-from kabal.agents.networks.network import GRAPH, Weights
+from kabal.agents.networks.compiled_ranks import GRAPH
+from kabal.agents.networks.dense import Weights
 
 GROWS = GRAPH, CARDS
 """The one change of architecture that `--init` can make: from, and to."""

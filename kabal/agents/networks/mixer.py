@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from kabal.agents.afterstates.features import feature_shape
-from kabal.agents.networks.network import Layers, Weights, head_layers
+from kabal.agents.networks.compiled_ranks import Layers, head_layers
+from kabal.agents.networks.dense import Weights
 from kabal.games.layouts import Family
 
 MIXER = "rank-mixer"

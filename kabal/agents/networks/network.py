@@ -1,120 +1,153 @@
-"""`rank-graph`, the built-in network: from an afterstate's features to two logits.
+"""Calling a `torch.nn.Module` as the network, and saying so plainly when it misbehaves."""
 
-It is a relational graph network. One small layer reads each rank's row of features. In each
-further layer, a rank gets a message along each of its relations. A short stack then turns the sum
-over the ranks into the critic's value logit and the actor's logit.
-
-This is the compiled form, for play and for rollouts. It spares the import of torch, takes half the
-time, and gives the same bits whatever the batch, which a BLAS does not promise. `rank_graph.py` has
-the twin that is trained.
-"""
-
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
-from numpy.typing import NDArray
+import torch
+from torch import Tensor, nn
 
-from kabal.agents.afterstates.features import RELATIONS, feature_shape, network_inputs
-from kabal.agents.networks.dense import AT_ONCE, add, add_rows, applied, apply, dense, padded
-from kabal.core.jit import kernel
+from kabal.agents.afterstates.features import RELATIONS, VERSION, Encoder, encode, feature_shape
+from kabal.agents.calling import described, parameters_of
+from kabal.agents.networks.card_graph import CardGraph
+from kabal.agents.networks.compiled_cards import CARDS
+from kabal.agents.networks.compiled_ranks import GRAPH
+from kabal.agents.networks.dense import Floats, Weights
+from kabal.agents.networks.mixer import MIXER
+from kabal.agents.networks.rank_graph import RankGraph, RankMixer
+from kabal.agents.networks.weights import Shape
+from kabal.core.errors import InputError
+from kabal.core.workers import ALONE
 from kabal.games.engine.observation import Observations
 from kabal.games.rules import Rules
 
-Floats = NDArray[np.float32]
-Weights = dict[str, Any]
-Layers = dict[str, tuple[int, int]]
-"""Each dense layer's inputs and outputs, by name."""
-
-GRAPH = "rank-graph"
-SUM_SCALE = 0.15
-"""Brings a sum over the ranks back to about the size of one."""
-SUMMARY, _MESSAGE = 32, 16
-_BLOCK = 4  # positions at a time, so that their units stay in the fastest cache
+_COMPILED = "_orig_mod"
+"""Where `torch.compile` keeps the module that it wraps. Saved names leave this out."""
 
 
-def graph_layers(rank_features: int, table_features: int, width: int, depth: int) -> Layers:
-    layers = {"rank": (rank_features, width)}
-    for index in range(depth):
-        layers[f"send{index}"] = width, _MESSAGE
-        layers[f"receive{index}"] = RELATIONS * _MESSAGE, width
-        layers[f"own{index}"] = width, width
-    return layers | head_layers(table_features, width)
+class Network:
+    """What `factory(rank_features, table_features)` makes, with its answers checked.
 
+    A factory that has a parameter named `rules` gets those too. The module is always in `eval`
+    mode: PPO compares the policy with itself, so dropout must be off.
+    """
 
-def head_layers(table_features: int, width: int) -> Layers:
-    return {
-        "table": (width + table_features, 2 * width),
-        "summary": (2 * width, SUMMARY),
-        "critic": (SUMMARY, 1),
-        "actor": (SUMMARY, 1),
-    }
-
-
-class CompiledGraph:
-    """Each layer is a matrix, with its bias as a last row. The inner ones are stacked by depth."""
-
-    def __init__(self, weights: Weights) -> None:
-        def layer(*names: str) -> Floats:
-            joined = np.hstack(
-                [np.vstack([weights[f"{n}.weight"], weights[f"{n}.bias"]]) for n in names]
-            )
-            return padded(joined)
-
-        depth = sum(name.startswith("own") for name in weights) // 2
-        send, receive, own = (
-            np.stack([layer(f"{name}{index}") for index in range(depth)])
-            for name in ("send", "receive", "own")
+    def __init__(
+        self,
+        name: str,
+        factory: Callable[..., nn.Module],
+        rules: Rules,
+        features: int = VERSION,
+        device: torch.device | str = "cpu",
+    ) -> None:
+        self.name, self.features, self.device = name, features, torch.device(device)
+        self.threads = ALONE
+        """Those that make its features."""
+        if isinstance(factory, nn.Module):
+            raise self.fault("is a network already; give its class, or a function that makes one")
+        more = {"rules": rules} if "rules" in parameters_of(factory) else {}
+        arguments = ", ".join(["rank_features", "table_features", *more])
+        with self.blamed(f"when called with ({arguments})"):
+            self.module = factory(*feature_shape(rules.layout.family, features)[1:], **more)
+        if not isinstance(self.module, nn.Module):
+            raise self.fault(f"returned {type(self.module).__name__}, not a torch.nn.Module")
+        with self.blamed(f"when moved to {device}"):
+            self.module.to(device).eval()
+        self._takes_relations = "relations" in parameters_of(
+            getattr(self.module, _COMPILED, self.module)
         )
-        own[:, -1] += receive[:, -1]  # the two are added, so one bias does for both
-        self._layers = layer("rank"), send, receive, own
-        self._last = layer("table"), layer("summary"), layer("critic", "actor")
 
-    def __call__(self, rules: Rules, cells: Observations) -> Floats:
-        """The two heads' outputs for afterstates that are known to be sound: shape (n, 2)."""
-        pooled = np.zeros((len(cells), len(self._last[0]) - 1), np.float32)
-        rows, room = feature_shape(rules.layout.family)[0], self._layers[0].shape[1]
-        units = np.empty((2, _BLOCK * rows, room), np.float32)
-        sent = np.empty((_BLOCK * rows, _MESSAGE), np.float32)
-        messages = np.empty((_BLOCK, rows * RELATIONS, _MESSAGE), np.float32)
-        scratch = *units, sent, messages, messages.reshape(len(sent), -1), np.zeros_like(sent[:1])
-        for first in range(0, len(cells), AT_ONCE):
-            ranks, table, _, relations = network_inputs(rules, cells[first:][:AT_ONCE])
-            sums = pooled[first:][:AT_ONCE]
-            sums[:, -table.shape[1] :], edges = table, relations.reshape(len(sums), -1, rows)
-            _pool(ranks.reshape(-1, ranks.shape[2]), edges, *self._layers, *scratch, sums)
-        return applied(self._last, pooled)[:, :2]
+    def __call__(self, rules: Rules, afterstates: Observations) -> Tensor:
+        ranks, table, cells, relations = self._inputs(rules, afterstates)
+        more = {"relations": relations} if self._takes_relations else {}
+        with self.blamed("in its forward pass"):
+            heads = self.module(ranks.contiguous(), table.contiguous(), cells.long(), **more)
+        if not isinstance(heads, Tensor) or heads.shape != (len(cells), 2):
+            gave = (
+                f"shape {tuple(heads.shape)}" if isinstance(heads, Tensor) else type(heads).__name__
+            )
+            raise self.fault(
+                f"returned {gave} instead of a tensor of shape ({len(cells)}, 2): "
+                "a value logit and a policy logit per row"
+            )
+        if not heads.isfinite().all():
+            raise self.fault("returned NaN or infinity")
+        return heads.float()
+
+    def _inputs(self, rules: Rules, cells: Observations) -> tuple[Tensor, ...]:
+        """Features are made on the CPU. A GPU reads pinned memory without holding the CPU up."""
+        family, pinned = rules.layout.family, self.device.type == "cuda"
+        rows, per_rank, per_table = feature_shape(family)
+        made = [
+            torch.empty(len(cells), *shape, dtype=torch.float32, device="cpu", pin_memory=pinned)
+            for shape in ((rows, per_rank), (per_table,), (rows, RELATIONS, rows))
+        ]
+        parts = (np.array_split(np.asarray(each), self.threads.count) for each in (cells, *made))
+        self.threads.share(
+            lambda part: encode(*Encoder.of(rules), *part), [*zip(*parts, strict=True)]
+        )
+        ranks, table, relations, given = (
+            tensor.to(self.device, non_blocking=pinned) for tensor in (*made, torch.tensor(cells))
+        )
+        _, per_rank, per_table = feature_shape(family, self.features)
+        return ranks[..., :per_rank], table[:, :per_table], given, relations
+
+    @torch.no_grad()
+    def play(self, rules: Rules, afterstates: Observations) -> Floats:
+        return self(rules, afterstates).cpu().numpy()
+
+    def parameters(self) -> dict[str, nn.Parameter]:
+        return {uncompiled_name(name): weight for name, weight in self.module.named_parameters()}
+
+    def arrays(self) -> Weights:
+        """Its `state_dict`, to be saved. A buffer may hold infinity, as an attention mask does."""
+        arrays, parameters = {}, self.parameters()
+        for name, tensor in self.module.state_dict().items():
+            name = uncompiled_name(name)
+            if not isinstance(tensor, Tensor):
+                raise self.fault(f"cannot be saved, since its state {name} is not a tensor")
+            try:
+                arrays[name] = array = tensor.cpu().numpy().copy()
+            except TypeError as error:
+                kind = f"a {tensor.layout} tensor of dtype {tensor.dtype}"
+                raise self.fault(f"cannot be saved, since {name} is {kind}") from error
+            if np.isnan(array).any() or (name in parameters and np.isinf(array).any()):
+                raise self.fault(f"has weights that are NaN or infinite, in {name}")
+        return arrays
+
+    def load_arrays(self, arrays: Weights, whose: object) -> None:
+        names = {uncompiled_name(name): name for name in self.module.state_dict()}
+        tensors = {
+            names.get(uncompiled_name(name), name): torch.tensor(a) for name, a in arrays.items()
+        }
+        try:
+            self.module.load_state_dict(tensors)
+        except RuntimeError as error:
+            cause = " ".join(str(error).split("\n\t")[1].split())
+            raise self.fault(f"does not fit the weights in {whose}: {cause}") from error
+
+    def fault(self, cause: str) -> InputError:
+        return InputError(f"the network {self.name} {cause}")
+
+    @contextmanager
+    def blamed(self, when: str) -> Iterator[None]:
+        """Turns an exception from the user's code into one message."""
+        try:
+            yield
+        except Exception as error:
+            raise self.fault(f"{described(error)}, {when}") from error
 
 
-@kernel
-def _pool(
-    ranks: Floats,
-    edges: Floats,
-    rank: Floats,
-    send: Floats,
-    receive: Floats,
-    own: Floats,
-    all_units: Floats,
-    all_updates: Floats,
-    sent: Floats,
-    messages: Floats,
-    received: Floats,
-    nothing: Floats,
-    pooled: Floats,
-) -> None:
-    """All but the head: add the sum over the ranks to the first columns of `pooled`."""
-    rows, width = edges.shape[2], own.shape[1] - 1
-    for first in range(0, len(pooled), _BLOCK):
-        block = min(_BLOCK, len(pooled) - first)
-        units, update = all_units[: block * rows], all_updates[: block * rows]
-        apply(rank, ranks[first * rows :], units, True)
-        for layer in range(len(own)):
-            apply(send[layer], units, sent[: len(units)], False)
-            for index in range(block):
-                theirs = sent[index * rows : (index + 1) * rows]
-                dense(edges[first + index], theirs, nothing, messages[index], False)
-            apply(own[layer], units, update, False)
-            dense(received, receive[layer][:-1], update, update, True)
-            add(units, update)
-        for index in range(block):
-            theirs = units[index * rows : (index + 1) * rows]
-            add_rows(pooled[first + index][:width], theirs, SUM_SCALE)
+def built_in_module(shape: Shape, rules: Rules) -> nn.Module:
+    """A new one."""
+    family, size = rules.layout.family, (shape.width, shape.depth)
+    if shape.architecture == MIXER:
+        return RankMixer(family, *size)
+    if shape.architecture == GRAPH:
+        return RankGraph.for_game(rules, *size)
+    _, rank_features, table_features = feature_shape(family)
+    return CardGraph(rank_features, table_features, rules, *size, shape.architecture == CARDS)
+
+
+def uncompiled_name(name: str) -> str:
+    return name.replace(f"{_COMPILED}.", "")

@@ -1,4 +1,4 @@
-"""The built-in networks in torch, for training. `network.py` describes and plays `rank-graph`."""
+"""The networks over ranks in torch, for training. `compiled_ranks.py` describes `rank-graph`."""
 
 import math
 from typing import Any
@@ -8,18 +8,14 @@ from torch import Tensor, nn
 
 from kabal.agents.afterstates.features import feature_shape
 from kabal.agents.afterstates.listing import Afterstates
-from kabal.agents.networks.card_graph import CardGraph
-from kabal.agents.networks.compiled_cards import CARDS
-from kabal.agents.networks.mixer import MIXER, mixer_forward, mixer_layers
-from kabal.agents.networks.network import (
-    GRAPH,
+from kabal.agents.networks.compiled_ranks import (
     SUM_SCALE,
     CompiledGraph,
-    Floats,
     Layers,
     graph_layers,
 )
-from kabal.agents.networks.weights import Shape
+from kabal.agents.networks.dense import Floats
+from kabal.agents.networks.mixer import mixer_forward, mixer_layers
 from kabal.core.errors import InputError, whole_number
 from kabal.games.catalogue import rules_for
 from kabal.games.layouts import Family
@@ -84,17 +80,6 @@ class RankMixer(_Network):
 
     def forward(self, ranks: Tensor, table: Tensor, cells: Tensor) -> Tensor:
         return mixer_forward(torch, self.family, dict(self.named_parameters()), ranks, table)
-
-
-def built_in_module(shape: Shape, rules: Rules) -> nn.Module:
-    """A new one."""
-    family, size = rules.layout.family, (shape.width, shape.depth)
-    if shape.architecture == MIXER:
-        return RankMixer(family, *size)
-    if shape.architecture == GRAPH:
-        return RankGraph.for_game(rules, *size)
-    _, rank_features, table_features = feature_shape(family)
-    return CardGraph(rank_features, table_features, rules, *size, shape.architecture == CARDS)
 
 
 class _Dense(nn.Module):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from kabal.agents.networks.network import Floats
+from kabal.agents.networks.dense import Floats
 from kabal.agents.networks.objective import Objective
 from kabal.core.workers import ALONE, Threads
 from kabal.games.engine.observation import Observations

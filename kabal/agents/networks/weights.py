@@ -15,8 +15,9 @@ from safetensors import SafetensorError, safe_open
 
 from kabal.agents.afterstates import features
 from kabal.agents.networks.compiled_cards import CARDS, RAW_CARDS, card_tensors
+from kabal.agents.networks.compiled_ranks import GRAPH, graph_layers
+from kabal.agents.networks.dense import Weights
 from kabal.agents.networks.mixer import MIXER, MIXER_FEATURES, mixer_layers
-from kabal.agents.networks.network import GRAPH, Weights, graph_layers
 from kabal.agents.networks.objective import OBJECTIVES
 from kabal.core.errors import InputError, unknown
 from kabal.core.files import read_json, write_atomically, write_json

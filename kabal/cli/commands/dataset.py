@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -47,7 +47,7 @@ def dataset(
 ) -> None:
     """Save the positions of agents' games with exact action values."""
     rules = chosen_rules(game, rule)
-    keywords = vars(options) | {"reshuffles": reshuffles or usual_reshuffles(rules)}
+    keywords: dict[str, Any] = vars(options) | {"reshuffles": reshuffles or usual_reshuffles(rules)}
     with stoppable(GO_ON), policies_print_aside(), agents_progress(out) as tell:
         path = save_dataset(
             rules,

@@ -18,7 +18,7 @@ def checked_callbacks(given: Any) -> list[BaseCallback]:
     if given is None:
         return []
     if isinstance(given, list) or type(given) is CallbackList:
-        listed = getattr(given, "callbacks", given)
+        listed = given if isinstance(given, list) else given.callbacks
         return [callback for each in listed for callback in checked_callbacks(each)]
     if isinstance(given, StopTrainingOnRewardThreshold | StopTrainingOnNoModelImprovement):
         raise InputError(f"{type(given).__name__} works only inside an EvalCallback")

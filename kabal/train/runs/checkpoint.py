@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from kabal.agents.networks.network import Weights
+from kabal.agents.networks.dense import Weights
 from kabal.agents.networks.weights import NETWORK, SHARPNESS
 from kabal.train.ppo import AfterstatePPO
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from kabal.agents.networks.dense import Weights
 from kabal.agents.networks.mixer import MIXER
-from kabal.agents.networks.module import uncompiled_name
-from kabal.agents.networks.network import Weights
+from kabal.agents.networks.network import uncompiled_name
 from kabal.agents.networks.weights import NETWORK, SHARPNESS, without_luck
 from kabal.train.ppo import AfterstatePPO
 from kabal.train.runs.checkpoint import ENVS, OPTIMIZER

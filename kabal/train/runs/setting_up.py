@@ -15,7 +15,7 @@ import torch
 from kabal.agents.afterstates.features import VERSION
 from kabal.agents.custom import NetworkSpec
 from kabal.agents.loading import Kind, source_of
-from kabal.agents.networks.network import GRAPH
+from kabal.agents.networks.compiled_ranks import GRAPH
 from kabal.agents.networks.weights import TENSORS, Trained, load_weights
 from kabal.core.errors import InputError
 from kabal.core.keys import keys_from

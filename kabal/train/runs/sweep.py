@@ -95,5 +95,5 @@ def _train_seed(
             raise InputError(f"the workers' {sign.parent} is not this machine's; use a shared one")
         # A task that is given to a new worker goes on from where the last one died.
         folder, going = seed_folder(sign.parent, settings["seed"]), lambda *_: sign.exists()
-        arguments = options | settings | {"resume": True, "callback": going}
+        arguments: dict[str, Any] = options | settings | {"resume": True, "callback": going}
         return train(rules_from_json(rules), folder, **arguments)

@@ -5,10 +5,10 @@ import torch
 import kabal
 from kabal.agents.networks.compiled_cards import CARDS, RAW_CARDS, CompiledCards
 from kabal.agents.networks.growing import grown
-from kabal.agents.networks.module import Network
-from kabal.agents.networks.rank_graph import built_in_module
+from kabal.agents.networks.network import Network, built_in_module
 from kabal.agents.networks.weights import Shape
-from kabal.train import AfterstateVectorEnv
+from kabal.evaluate import evaluate
+from kabal.train import AfterstateVectorEnv, CardGraph, train
 
 CHANGED = [
     kabal.rules_for("golf", columns=3, rows=1),
@@ -57,3 +57,36 @@ def test_a_rank_graph_grows_into_a_card_graph_that_gives_the_same_answers(game):
     assert np.abs(cards.play(rules, cells) - ranks.play(rules, cells)).max() > 0.1
     cards.load_arrays(grown(ranks.arrays(), cards.arrays()), "the grown network")
     np.testing.assert_allclose(cards.play(rules, cells), ranks.play(rules, cells), atol=1e-4)
+
+
+TINY = {"steps": 300, "envs": 16, "width": 8, "depth": 1, "validation_deals": 1}
+
+
+@pytest.mark.parametrize("game", kabal.GAMES)
+def test_it_trains_and_plays_as_a_users_network(game, tmp_path):
+    def network(rank_features, table_features, rules):
+        torch.manual_seed(0)
+        return CardGraph(rank_features, table_features, rules, 8, 1, features=False)
+
+    train(game, tmp_path, network=network, **TINY)
+    before = network(0, 0, kabal.GAMES[game]).state_dict()
+    agent = kabal.load_agent(tmp_path, game, network=network)
+    for name in ("card.weight", "rounds.0.cards.send.weight", "actor.weight"):
+        assert np.abs(agent.trained.weights[name] - before[name].numpy()).max() > 0.004
+    assert evaluate(game, {"it": agent}, "1-2").agents["it"].illegal == 0
+
+
+def test_init_grows_the_shipped_agent_and_begins_by_playing_as_it_does(tmp_path):
+    grow = {"init": "ppo", "architecture": CARDS, "learning_rate": 0, "validation_deals": 1}
+    train("pyramid", tmp_path, steps=1, envs=4, **grow)
+    cards, ranks = (kabal.load_agent(name, "pyramid") for name in (tmp_path, "ppo"))
+    assert cards.trained.network == Shape(CARDS, 48, 3)
+    cells = afterstates_through_a_game(cards.rules)
+    assert cards.values(cells) == pytest.approx(ranks.values(cells), abs=1e-4)
+
+
+def test_the_layouts_graph_says_which_card_lies_right_on_which():
+    golf, pyramid = (kabal.GAMES[name].layout.covered_by for name in ("golf", "pyramid"))
+    assert (golf.dtype, golf.shape, golf.sum(), pyramid.sum()) == (bool, (35, 35), 28, 42)
+    assert np.flatnonzero(golf[0]).tolist() == [7] and not golf[28:].any()
+    assert [np.flatnonzero(row).tolist() for row in pyramid[:3]] == [[1, 2], [3, 4], [4, 5]]
