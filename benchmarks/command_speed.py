@@ -6,14 +6,20 @@ import subprocess
 import sys
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter
 from typing import NamedTuple
 
 from benchmarks.rows import Table
 
-GREEDY_DEALS, SOLVER_DEALS = (10_000, 300_000), 3000
+GREEDY_DEALS, SOLVER_DEALS = (10_000, 100_000), 3000
 _FIRST_STEP = "import gymnasium, kabal; e = gymnasium.make('kabal/Golf-v0'); e.reset(); e.step(0)"
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+# A child's peak memory begins at its parent's, so a small process stands between.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Cost(NamedTuple):
@@ -22,20 +28,14 @@ class Cost(NamedTuple):
 
 
 def _python(*arguments: str, **variables: str) -> Cost:
-    command, nowhere = [sys.executable, *arguments], subprocess.DEVNULL
+    command = [sys.executable, "-c", _MEASURE, sys.executable, *arguments]
     # An installed Kabal has its bytecode.
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | variables
-    start = perf_counter()
-    process = subprocess.Popen(
-        command, stdin=nowhere, stdout=nowhere, stderr=subprocess.PIPE, env=environment
-    )
-    with process.stderr:
-        messages = process.stderr.read().decode()
-    _, status, usage = os.wait4(process.pid, 0)  # unlike `wait`, gives this child's own peak
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"{' '.join(command)} failed:\n{messages}")
-    return Cost(perf_counter() - start, usage.ru_maxrss * _RSS_UNIT)
+    ran = subprocess.run(command, capture_output=True, text=True, env=environment)
+    if ran.returncode:
+        raise SystemExit(f"{' '.join(arguments)} failed:\n{ran.stderr}")
+    seconds, peak = ran.stdout.split()
+    return Cost(float(seconds), int(peak) * _RSS_UNIT)
 
 
 def _kabal(line: str, *more: str) -> Cost:

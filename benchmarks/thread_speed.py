@@ -1,6 +1,8 @@
 """Each way in which Kabal shares work between two threads, against the plain ways to do so."""
 
 import argparse
+import subprocess
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -16,7 +18,7 @@ from benchmarks.rows import Table
 from benchmarks.timing import in_turns
 from kabal import Game, afterstates, fair_optimum, load_agent, solve
 from kabal.agents.networks.agent import built_in_forward
-from kabal.core.workers import ALONE, Threads, ordered_map
+from kabal.core.workers import ALONE, Threads, cores, ordered_map
 from kabal.envs.stepping import entry, step_rows
 from kabal.games.catalogue import env_id
 
@@ -68,7 +70,7 @@ def _scoring() -> Rivals:
 def _waves() -> Rivals:
     def search(threads: int, kind: type[Threads]) -> None:
         with patch("kabal.solvers.fair.search.Threads", kind):
-            fair_optimum(Game("golf", 3, [0, 0]), threads=threads)
+            fair_optimum(Game("golf", 2, [0, 0]), threads=threads)
 
     return [partial(search, *way) for way in ((1, Threads), (2, Threads), (2, _PlainPool))]
 
@@ -81,11 +83,20 @@ def _deals() -> Rivals:
 
 def threads(_: argparse.Namespace) -> Table:
     yield ["work", "Kabal's way", "Kabal", "plain pool", "`numba.prange`"]
-    for work, way, rivals in (
+    for work, way, make in (
         (f"a step of {BATCH:,} Golf envs", "threads that spin", _env_steps),
         (f"scoring {SCORED} afterstates", "a pool, and the caller", _scoring),
         ("a fair optimum", "a pool, and the caller", _waves),
         (f"solving {SOLVED} Golf deals", "a pool with a window", _deals),
     ):
-        alone, *shared = in_turns(*rivals(), rounds=ROUNDS)
+        alone, *shared = in_turns(*make(), rounds=ROUNDS)
         yield [work, way, *(f"{alone / took:.2f}" for took in shared), ""][:5]
+    rivals = _env_steps()
+    busy = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(cores())]
+    try:
+        alone, *shared = in_turns(*rivals, rounds=ROUNDS)
+    finally:
+        for process in busy:
+            process.kill()
+    work = "a step of the envs, with every core busy"
+    yield [work, "threads that spin", *(f"{alone / took:.2f}" for took in shared)]
