@@ -32,10 +32,6 @@ Progress = Callable[[str, int, int], None]
 _WORTH_PROCESSES = 5.0  # seconds of a policy's work; starting a process takes one or two
 
 
-def Work(jobs: int | None = 1, scheduler: str | None = None, batch: int | None = None) -> Any:
-    return Options(jobs=jobs, scheduler=scheduler, batch=batch)
-
-
 def evaluate(
     game: str | Rules, agents: Agents, deals: DealSpec = "1-10000", **keywords: Any
 ) -> Result:

@@ -8,6 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from kabal.evaluate.saved.reading import saved_game, saved_spec
+from kabal.play.rounds import Round
+from kabal.serve.shelf import Shelf
+
 SAVED = Path(__file__).with_name("format-1")
 
 
@@ -106,3 +110,25 @@ def test_a_saved_dataset_opens_whole(kabal, tmp_path):
     assert kabal("dataset", "golf", *flags, "--out", folder).code == 0
     with np.load(saved / "dataset.npz") as then, np.load(folder / "dataset.npz") as now:
         np.testing.assert_equal(dict(now), dict(then))
+
+
+def test_a_saved_regret_of_losing_moves_opens_whole(kabal, tmp_path):
+    folder = shutil.copytree(SAVED.with_name("format-4") / "losses", tmp_path / "losses")
+    then = json.loads((folder / "regret.json").read_text())["agents"]["greedy"]
+    now = json.loads(kabal("regret", folder, "--nodes=1", "--json").out)["agents"]["greedy"]
+    assert then["proven"] > 0 and {key: now[key] for key in then} == then
+
+
+def test_a_round_that_was_broken_off_goes_on_from_its_last_move(tmp_path):
+    folder = shutil.copytree(SAVED.with_name("format-4") / "round", tmp_path / "round")
+    round_ = Round(saved_spec(folder)[0], "Ada", folder)
+    assert round_.current == 1
+    round_.holes[1].resign()
+    round_.hand_in()
+    assert [list(saved_game(folder, "Ada", deal).actions) for deal in (1, 2)] == [[0], [0, 0]]
+
+
+def test_a_game_of_the_table_goes_on_and_keeps_its_number_to_itself(tmp_path):
+    folder = shutil.copytree(SAVED.with_name("format-4") / "games", tmp_path / "games")
+    (game,) = Shelf(folder).games()
+    assert (list(game.session.game.actions), game.heading) == ([2, 0], "Golf, a random deal")

@@ -16,7 +16,6 @@ from uuid import uuid4
 import numpy as np
 
 from kabal.agents.calling import Agent, AgentError, Caller, ask
-from kabal.agents.custom import Networks
 from kabal.agents.loading import AgentSpec, Kind, Source, name_of, source_of
 from kabal.agents.trained_runs import networks_for, runs_matching
 from kabal.core.errors import InputError
@@ -47,18 +46,6 @@ class _Ready(threading.local):
 
 
 _ready = _Ready()
-
-
-@dataclass(frozen=True)
-class AgentOptions:
-    """What a command tells the agents that it names. Each takes what applies to it."""
-
-    budget: Budget = field(default_factory=Budget)
-    """The solver's."""
-    planner_nodes: int | None = None
-    search_nodes: int | None = None
-    network: Networks | None = None
-    view: str = MEMORY
 
 
 @dataclass(frozen=True)
@@ -209,7 +196,7 @@ def _expanded(name: str, agent: AgentSpec, game: str) -> list[tuple[str, AgentSp
     return [(prefix + "{game}".join(run.rsplit(game, holes)), run) for run in runs]
 
 
-def players_for(agents: Agents, rules: Rules, options: AgentOptions | Options) -> list[Player]:
+def players_for(agents: Agents, rules: Rules, options: Options) -> list[Player]:
     """Loads each agent, so that a bad one is refused before any work."""
     if not (named := named_agents(agents)):
         raise InputError("there is no agent to evaluate; give at least one, such as greedy")
@@ -223,7 +210,7 @@ def refuse_failures(failed: Mapping[str, str]) -> None:
         raise InputError("\n".join(f"the agent {n} failed: {why}" for n, why in failed.items()))
 
 
-def _player(name: str, agent: AgentSpec, rules: Rules, options: AgentOptions | Options) -> Player:
+def _player(name: str, agent: AgentSpec, rules: Rules, options: Options) -> Player:
     source, view = source_of(agent, options.network), checked_view(options.view)
     nodes = options.search_nodes if source.kind == Kind.SEARCH else options.planner_nodes
     if source.module:

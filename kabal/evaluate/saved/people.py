@@ -19,12 +19,6 @@ _SETTINGS = {"person": True}
 _WAIT = 10.0  # seconds, while another person's games are saved in the same folder
 
 
-def check_person(out: Path, spec: EvaluationSpec, name: str) -> None:
-    """Before a new round: refuse a folder or a name that it could not be saved under."""
-    if check_name(name) in SavedGames(out, spec).kept:
-        raise InputError(f"{out} holds games of {name} already; choose another name")
-
-
 def save_person(
     out: Path, spec: EvaluationSpec, name: str, games: Sequence[Game], seconds: Sequence[int]
 ) -> None:

@@ -22,13 +22,6 @@ from kabal.games.catalogue import rules_from_json
 from kabal.games.game import Game
 
 SUMMARY, GAMES, CHART, DEALS = "summary.json", "games.csv", "chart.png", "deals.txt"
-UNFINISHED = "unfinished.json"
-# What `regret` and `dataset` add.
-LABELS, DECISIONS = "labels.json", "decisions.csv"
-ANSWERS_INDEX, ANSWERS = "answers.json", "answers.csv"
-REGRET, REGRET_CHART = "regret.json", "regret.png"
-DATASET, DATASET_DESCRIPTION = "dataset.npz", "dataset.json"
-MADE_FROM_LABELS = (DECISIONS, REGRET, REGRET_CHART, DATASET, DATASET_DESCRIPTION)
 
 
 def load_result(folder: str | PathLike[str]) -> Result:

@@ -3,7 +3,7 @@ import pytest
 from kabal import GAMES, Game, InputError, load_agent
 from kabal.agents.calling import play_game
 from kabal.evaluate import evaluate, load_result
-from kabal.evaluate.saved.people import check_person, save_person
+from kabal.evaluate.saved.people import save_person
 from kabal.evaluate.saved.reading import saved_game
 from kabal.evaluate.spec import spec_for
 
@@ -40,8 +40,6 @@ def test_nobody_takes_the_name_or_the_games_of_another(tmp_path, games):
     ]:
         with pytest.raises(InputError, match=cause):
             save_person(tmp_path, SPEC, name, played, [5])
-    with pytest.raises(InputError, match="already"):
-        check_person(tmp_path, SPEC, NAME)
     for resume in (False, True):
         with pytest.raises(InputError, match="holds results of"):
             agents = {NAME: lambda _, masks: masks.argmax(1)}
