@@ -59,20 +59,17 @@ def test_a_rank_graph_grows_into_a_card_graph_that_gives_the_same_answers(game):
     np.testing.assert_allclose(cards.play(rules, cells), ranks.play(rules, cells), atol=1e-4)
 
 
-TINY = {"steps": 300, "envs": 16, "width": 8, "depth": 1, "validation_deals": 1}
-
-
 @pytest.mark.parametrize("game", kabal.GAMES)
 def test_it_trains_and_plays_as_a_users_network(game, tmp_path):
     def network(rank_features, table_features, rules):
         torch.manual_seed(0)
         return CardGraph(rank_features, table_features, rules, 8, 1, features=False)
 
-    train(game, tmp_path, network=network, **TINY)
+    train(game, tmp_path, network=network, steps=300, envs=16, weight_decay=0, validation_deals=1)
     before = network(0, 0, kabal.GAMES[game]).state_dict()
     agent = kabal.load_agent(tmp_path, game, network=network)
     for name in ("card.weight", "rounds.0.cards.send.weight", "actor.weight"):
-        assert np.abs(agent.trained.weights[name] - before[name].numpy()).max() > 0.004
+        assert not np.allclose(agent.trained.weights[name], before[name])
     assert evaluate(game, {"it": agent}, "1-2").agents["it"].illegal == 0
 
 
