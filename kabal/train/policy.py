@@ -15,6 +15,7 @@ from torch import Tensor
 from kabal.agents.afterstates.features import VERSION
 from kabal.agents.custom import NetworkSpec, network_factory
 from kabal.agents.networks.agent import TrainedAgent, built_in_forward
+from kabal.agents.networks.compiled_cards import CARDS
 from kabal.agents.networks.compiled_ranks import GRAPH
 from kabal.agents.networks.growing import GROWS, grown
 from kabal.agents.networks.network import Network, built_in_module
@@ -69,11 +70,9 @@ class AfterstatePolicy:
             self.network = Network(
                 shape.architecture, lambda *_: module, rules, shape.features, device
             )
-            if (
-                shape.architecture == GRAPH
-                and settings.mirror
-                and rules.layout.family == Family.GOLF
-            ):
+            # Only the features say when kings and aces differ, so raw cards are never tied.
+            tied = settings.mirror and shape.architecture in (GRAPH, CARDS)
+            if tied and rules.layout.family == Family.GOLF:
                 tie_to_mirror_image(module)
         self._try_out()
 

@@ -44,7 +44,7 @@ class Settings:
     architecture: str = field(default=GRAPH, metadata={"meaning": f"One of {', '.join(TRAINABLE)}"})
     width: int = _setting(32, 1, MAX_WIDTH, "The network's hidden units per node")
     depth: int = _setting(2, 1, MAX_DEPTH, "The network's rounds of messages between the nodes")
-    mirror: int = _setting(1, 0, 1, "1 ties rank-graph to its mirror image, in the Golf family")
+    mirror: int = _setting(1, 0, 1, "1 ties a Golf network with features to its mirror image")
     long_choices: int = _setting(1, 0, 1, "1 lets a choice in Pyramid draw through known cards")
 
     envs: int = _setting(256, 1, 65_536, "Games played at once")
