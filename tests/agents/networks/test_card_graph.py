@@ -65,7 +65,7 @@ def test_it_trains_and_plays_as_a_users_network(game, tmp_path):
         torch.manual_seed(0)
         return CardGraph(rank_features, table_features, rules, 8, 1, features=False)
 
-    train(game, tmp_path, network=network, steps=300, envs=16, weight_decay=0, validation_deals=1)
+    train(game, tmp_path, network=network, steps=600, envs=8, weight_decay=0, validation_deals=1)
     before = network(0, 0, kabal.GAMES[game]).state_dict()
     agent = kabal.load_agent(tmp_path, game, network=network)
     for name in ("card.weight", "rounds.0.cards.send.weight", "actor.weight"):
