@@ -6,14 +6,12 @@ out symmetric under that swap and every gradient is made so, which the optimiser
 
 import math
 from functools import partial
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from kabal.agents.afterstates.features import RELATIONS, rows_of
-from kabal.agents.networks.card_graph import EDGES, KING, MESSAGE
 from kabal.games.layouts import Family
 
 _REVERSED = ("nearby_in_tableau", "nearby_to_come")
@@ -21,45 +19,24 @@ _DOWN_THEN_UP = ["right_over", "anywhere_over", "right_under", "anywhere_under",
 _DOWN_THEN_UP += ["end_rank", "mean_steps", "most_steps"]
 
 
-def tie_to_mirror_image(network: Any) -> None:
-    """For a new `rank-graph` or `card-graph` of the Golf family."""
-    width = len(network.rank.bias)
-    for name, layer in network.named_modules():
-        if own := list(layer.parameters(recurse=False)):
-            linear = isinstance(layer, nn.Linear)  # its matrix is outputs by inputs
-            size, count = own[0].shape[::-1] if linear else own[0].shape
-            inputs, units = _inputs(name, size, width, cards=linear), _paired(count)
-            places = units[:, None] * size + inputs if linear else inputs[:, None] * count + units
-            for tensor, images in zip(own, (places, units), strict=False):
-                symmetric = partial(_symmetric, images.to(tensor.device))
-                tensor.data = math.sqrt(2) * symmetric(tensor.data)
-                tensor.register_hook(symmetric)
-
-
-def _inputs(layer: str, size: int, width: int, cards: bool) -> Tensor:
-    """The mirror image of each of a layer's inputs. Those after the last part are their own."""
-    around = torch.arange(5).flip(0)  # the ranks from two below to two above
-    if layer == "rank":
-        features = _mirrored_features()
-        raw = [*[around] * 3, torch.arange(4), torch.arange(KING).flip(0)] * cards
-        parts = [*raw, torch.arange(size - sum(map(len, raw)) - len(features)), features]
-    elif layer == "card":
-        parts = [around] * EDGES
-    elif layer == "table":
-        parts = [_paired(width)] * (1 + cards)
-    elif "receive" in layer:
-        message = _paired(MESSAGE)
-        if "cards" in layer:
-            parts = [message] * EDGES
-        else:  # the first two relations are the rank below and the rank above
-            parts = [torch.cat([message + MESSAGE, message]), *[message] * (RELATIONS - 2)]
-    else:
-        parts = [_paired(size)]
-    images, first = torch.arange(size), 0
-    for part in parts:
-        images[first : first + len(part)] = first + part
-        first += len(part)
-    return images
+def tie_to_mirror_image(network: nn.Module) -> None:
+    """For a new `rank-graph` of the Golf family."""
+    layers = {name: list(layer.parameters()) for name, layer in network.named_children()}
+    units = {name: _paired(len(bias)) for name, (_, bias) in layers.items()}
+    relations = torch.tensor([1, 0, *range(2, RELATIONS)])
+    for name, (weight, bias) in layers.items():
+        inputs = _paired(len(weight))
+        if name == "rank":
+            inputs = _mirrored_features()
+        elif name == "table":
+            inputs = torch.cat([units["rank"], torch.arange(len(units["rank"]), len(weight))])
+        elif name.startswith("receive"):
+            inputs = (relations[:, None] * len(units["send0"]) + units["send0"]).flatten()
+        places = inputs[:, None] * len(bias) + units[name]
+        for tensor, images in ((weight, places), (bias, units[name])):
+            symmetric = partial(_symmetric, images.to(tensor.device))
+            tensor.data = math.sqrt(2) * symmetric(tensor.data)
+            tensor.register_hook(symmetric)
 
 
 def _symmetric(images: Tensor, tensor: Tensor) -> Tensor:

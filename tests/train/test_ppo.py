@@ -192,13 +192,9 @@ def test_the_compiled_network_is_the_one_that_torch_trains(name, width, depth):
     assert policy.agent().values(seen[0]) == pytest.approx(by_torch.values(seen[0]), abs=1e-5)
 
 
-@pytest.mark.parametrize("architecture", ["rank-graph", "card-graph"])
 @pytest.mark.parametrize("mirror", [0, 1])
-def test_a_tied_network_values_a_position_and_its_mirror_image_alike(mirror, architecture):
-    policy = new_model(mirror=mirror, steps=800, architecture=architecture).learn().policy
-    if architecture == "card-graph":  # but for the one input that tells a king from an ace
-        policy.network.module.card.weight.data[:, -14] = 0
-    agent = policy.agent()
+def test_a_tied_network_values_a_position_and_its_mirror_image_alike(mirror):
+    agent = new_model(mirror=mirror, steps=800).learn().policy.agent()
     after = afterstates("golf", [Game("golf", deal).observation() for deal in range(1, 100)])
     ours = after.inputs()
     unseen = observation_slices(agent.rules.layout)["unseen"]
