@@ -1,4 +1,4 @@
-"""Regret in Golf against card moves and CPU time, for three networks: docs/networks.md.
+"""Regret in Golf against card moves and CPU time, for each built-in network: docs/networks.md.
 
     python -m benchmarks.networks [--out runs/networks] [TABLE ...]
 
@@ -8,31 +8,29 @@ falls to zero over a run. Whatever is already under --out is kept.
 
 import argparse
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from benchmarks.rows import Table, print_tables, spread
-from examples.card_network import Cards, RawCards
-from kabal import load_agent
 from kabal.core.figures import EngFormatter, drawing
 from kabal.evaluate import evaluate, regret
 from kabal.train import train
 from kabal.train.runs.folder import Status
 
-NETWORKS = {"rank-graph": None, "raw cards": RawCards, "cards with features": Cards}
+NETWORKS = {
+    "rank-graph": "rank-graph",
+    "raw-card-graph": "raw cards",
+    "card-graph": "cards with features",
+}
 MOVES = (250_000, 1_000_000, 4_000_000)
 TEST_DEALS = "1-2000"
 
 
-def _run(out: Path, game: str, name: str, moves: int) -> tuple[Any, Status]:
-    folder, network = out / game / f"{name.replace(' ', '-')}-{moves}", NETWORKS[name]
-    quiet: dict[str, Any] = {"validation_deals": 1, "threads": 1}
-    status = train(game, folder, resume=True, steps=moves, network=network, **quiet)
-    return load_agent(folder, game, network=network), status
+def _run(out: Path, game: str, network: str, moves: int) -> tuple[Path, Status]:
+    folder = out / game / f"{network}-{moves}"
+    quiet = {"validation_deals": 1, "threads": 1}
+    return folder, train(game, folder, resume=True, steps=moves, architecture=network, **quiet)
 
 
-def _wins(game: str, agent: Any) -> str:
+def _wins(game: str, agent: Path | str) -> str:
     standing = evaluate(game, {"it": agent}, TEST_DEALS).agents["it"]
     return spread(standing.win_rate, standing.interval)
 
@@ -41,22 +39,26 @@ def golf(out: Path) -> Table:
     """It also draws networks.png, under --out."""
     yield ["network", "card moves", "CPU seconds", "regret", "games won"]
     runs = {(name, moves): _run(out, "golf", name, moves) for moves in MOVES for name in NETWORKS}
-    agents = {f"{name} {moves}": agent for (name, moves), (agent, _) in runs.items()}
-    found = regret("golf", agents | {"ppo": "ppo"})
+    found = regret("golf", {str(folder): folder for folder, _ in runs.values()} | {"ppo": "ppo"})
     with drawing(out / "networks.png", (8, 3.4)) as figure:
         by_moves, by_time = figure.subplots(1, 2, sharey=True)
-        for name in NETWORKS:
-            trained, statuses = zip(*(runs[name, moves] for moves in MOVES), strict=True)
-            judged = [found.agents[f"{name} {moves}"] for moves in MOVES]
-            regrets, lows, highs = 1000 * np.transpose([(it.regret, *it.interval) for it in judged])
+        for name, words in NETWORKS.items():
+            folders, statuses = zip(*(runs[name, moves] for moves in MOVES), strict=True)
+            regrets, lows, highs = (
+                [1000 * figure for figure in figures]
+                for figures in zip(
+                    *((it.regret, *it.interval) for it in (found.agents[str(f)] for f in folders)),
+                    strict=True,
+                )
+            )
             seconds = [status.cpu_seconds for status in statuses]
             for axes, costs in ((by_moves, MOVES), (by_time, seconds)):
-                axes.plot(costs, regrets, "o-", label=name)
+                axes.plot(costs, regrets, "o-", label=words)
                 axes.fill_between(costs, lows, highs, alpha=0.15)
             for at, moves in enumerate(MOVES):
                 given_up = f"{regrets[at]:.2f} ({lows[at]:.2f}–{highs[at]:.2f})"
-                won = _wins("golf", trained[at])
-                yield [name, f"{moves:,}", f"{seconds[at]:.0f}", given_up, won]
+                won = _wins("golf", folders[at])
+                yield [f"`{name}`", f"{moves:,}", f"{seconds[at]:.0f}", given_up, won]
         for axes, cost in ((by_moves, "card moves"), (by_time, "CPU seconds")):
             shipped = 1000 * found.agents["ppo"].regret
             axes.axhline(shipped, color="0.4", linestyle=":", label="the shipped ppo")
@@ -73,8 +75,8 @@ def golf(out: Path) -> Table:
 def pyramid(out: Path) -> Table:
     yield ["`pyramid`", "games won"]
     yield ["`greedy`", _wins("pyramid", "greedy")]
-    agent, _ = _run(out, "pyramid", "raw cards", MOVES[0])
-    yield [f"raw cards, after {MOVES[0]:,} moves", _wins("pyramid", agent)]
+    folder, _ = _run(out, "pyramid", "raw-card-graph", MOVES[0])
+    yield [f"`raw-card-graph`, after {MOVES[0]:,} moves", _wins("pyramid", folder)]
 
 
 if __name__ == "__main__":

@@ -7,16 +7,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from kabal.agents.networks.card_graph import CardGraph
     from kabal.agents.networks.rank_graph import RankGraph
     from kabal.train.afterstate_env import AfterstateVectorEnv
     from kabal.train.muon import Muon
     from kabal.train.runs.run import train
     from kabal.train.vec_env import SolitaireVecEnv
 
-__all__ = ["AfterstateVectorEnv", "Muon", "RankGraph", "SolitaireVecEnv", "train"]
+__all__ = ["AfterstateVectorEnv", "CardGraph", "Muon", "RankGraph", "SolitaireVecEnv", "train"]
 
 _MODULES = {
     "AfterstateVectorEnv": "train.afterstate_env",
+    "CardGraph": "agents.networks.card_graph",
     "Muon": "train.muon",
     "RankGraph": "agents.networks.rank_graph",
     "SolitaireVecEnv": "train.vec_env",

@@ -16,11 +16,12 @@ from kabal.agents.afterstates.features import VERSION
 from kabal.agents.custom import NetworkSpec, network_factory
 from kabal.agents.networks.agent import TrainedAgent, built_in_forward
 from kabal.agents.networks.compiled_ranks import GRAPH
-from kabal.agents.networks.network import Network
+from kabal.agents.networks.growing import GROWS, grown
+from kabal.agents.networks.network import Network, built_in_module
 from kabal.agents.networks.objective import Objective
-from kabal.agents.networks.rank_graph import RankGraph, RankMixer
 from kabal.agents.networks.scoring import Scorer, logits_of
 from kabal.agents.networks.weights import (
+    TRAINABLE,
     Shape,
     Trained,
     load_weights,
@@ -64,13 +65,15 @@ class AfterstatePolicy:
         if network:
             self.network = Network(*network_factory(network), rules, features, device)
         else:
-            family, size = rules.layout.family, (shape.width, shape.depth)
-            graph = shape.architecture == GRAPH
-            module = RankGraph.for_game(rules, *size) if graph else RankMixer(family, *size)
+            module = built_in_module(shape, rules)
             self.network = Network(
                 shape.architecture, lambda *_: module, rules, shape.features, device
             )
-            if graph and settings.mirror and family == Family.GOLF:
+            if (
+                shape.architecture == GRAPH
+                and settings.mirror
+                and rules.layout.family == Family.GOLF
+            ):
                 tie_to_mirror_image(module)
         self._try_out()
 
@@ -87,7 +90,7 @@ class AfterstatePolicy:
     @property
     def compiled(self) -> bool:
         """Whether it has a compiled twin. Then Kabal shares out its work, and otherwise torch."""
-        return self.network.name == GRAPH and self.device.type == "cpu"
+        return self.network.name in TRAINABLE and self.device.type == "cpu"
 
     @contextmanager
     def on_threads(self, threads: int) -> Iterator[None]:
@@ -143,6 +146,8 @@ class AfterstatePolicy:
             if trained.objective != self.objective.name:
                 scales = {"actor": 0, "critic": 0}  # learnt anew far sooner than unlearnt
             weights = {n: w * scales.get(n.split(".")[0], 1) for n, w in weights.items()}
+            if self.shape and (trained.network.architecture, self.shape.architecture) == GROWS:
+                weights = grown(weights, self.network.arrays())
         self.network.load_arrays(weights, whose)
 
     def trained(self) -> Trained:

@@ -6,9 +6,10 @@ from typing import Any
 
 from kabal.agents.custom import NetworkSpec
 from kabal.agents.networks.compiled_ranks import GRAPH
+from kabal.agents.networks.growing import GROWS
 from kabal.agents.networks.mixer import MIXER
 from kabal.agents.networks.objective import OBJECTIVES
-from kabal.agents.networks.weights import MAX_DEPTH, MAX_WIDTH, Shape, Trained
+from kabal.agents.networks.weights import MAX_DEPTH, MAX_WIDTH, TRAINABLE, Shape, Trained
 from kabal.core.errors import InputError, unknown
 from kabal.games.engine.views import MEMORY, checked_view
 from kabal.games.layouts import Family
@@ -16,7 +17,7 @@ from kabal.games.rules import Rules
 
 DEFAULT_MINUTES = 3.0
 BUDGETS = ("minutes", "steps", "games")
-INHERITED = ("objective", "view", "long_choices", "sharpness", "shaping")
+INHERITED = ("objective", "view", "depth", "long_choices", "sharpness", "shaping")
 """What a run takes from the agent that it begins with, unless it is told otherwise."""
 
 
@@ -26,7 +27,7 @@ def _setting(default: float | None, low: float, high: float, meaning: str = "") 
 
 @dataclass(frozen=True)
 class Settings:
-    """Those up to `architecture` have flags of their own, or are not the user's to set."""
+    """Those before `architecture` have flags of their own, or are not the user's to set."""
 
     seed: int = _setting(0, 0, 2**63 - 1)
     minutes: float | None = _setting(None, 0.001, 10**6)
@@ -39,8 +40,8 @@ class Settings:
     deals: str | None = None
     deals_sha256: str | None = None
     """Tells whether a file still holds the deals that the run began with."""
-    architecture: str = GRAPH
 
+    architecture: str = field(default=GRAPH, metadata={"meaning": f"One of {', '.join(TRAINABLE)}"})
     width: int = _setting(32, 1, MAX_WIDTH, "The network's hidden units per node")
     depth: int = _setting(2, 1, MAX_DEPTH, "The network's rounds of messages between the nodes")
     mirror: int = _setting(1, 0, 1, "1 ties rank-graph to its mirror image, in the Golf family")
@@ -72,8 +73,8 @@ class Settings:
         if self.objective not in OBJECTIVES:
             raise unknown("objective", self.objective, OBJECTIVES)
         checked_view(self.view)
-        if self.architecture not in (GRAPH, MIXER):  # the last only in a resumed run
-            raise unknown("architecture", self.architecture, [GRAPH])
+        if self.architecture not in (*TRAINABLE, MIXER):  # the last only in a resumed run
+            raise unknown("architecture", self.architecture, TRAINABLE)
         for setting in fields(self):
             value = getattr(self, setting.name)
             if "limits" in setting.metadata and value is not None:
@@ -105,8 +106,8 @@ _FOR_INIT: dict[str, Any] = {"learning_rate": 1e-3, "shaping": 0.0}
 def settings_for(rules: Rules, **changes: Any) -> Settings:
     """The tuned settings for a new run, with any changed. Values may be given as text."""
     values = parsed(changes)
-    if values.get("architecture", GRAPH) != GRAPH:
-        raise unknown("architecture", values["architecture"], [GRAPH])
+    if values.get("architecture", GRAPH) not in TRAINABLE:
+        raise unknown("architecture", values["architecture"], TRAINABLE)
     if rules.layout.family == Family.PYRAMID:
         values = _FOR_PYRAMID | values
     if values.get("objective") == "score":
@@ -132,9 +133,11 @@ def inherited(
         if not network:
             raise InputError(f"{changes['init']} has the network {shape!r}; name it with --network")
         return manner | {"sharpness": round(start.sharpness, 4)} | changes
-    if shape.architecture != GRAPH:
+    if shape.architecture not in TRAINABLE:
         raise InputError(f"{changes['init']} is a {shape.architecture}, which can only be resumed")
     fixed = asdict(shape)
+    if (shape.architecture, changes.get("architecture")) == GROWS:
+        fixed |= {"architecture": GROWS[1], "depth": max(shape.depth, changes.get("depth", 0))}
     for name, value in fixed.items():
         if changes.get(name, value) != value:
             raise InputError(f"{changes['init']} has {name}={value}, which --init cannot change")

@@ -246,6 +246,7 @@ def test_a_log_that_is_open_in_a_spreadsheet_does_not_end_the_run(unbroken, tmp_
         ("golf", {"overwrite": True, "policy_weight": 0, "value_weight": 0}, "nothing would be"),
         ("golf", {"overwrite": True, "callback": 3}, "takes a Stable-Baselines3 callback"),
         ("golf", {"overwrite": True, "callback": StopTrainingOnRewardThreshold(1)}, "only inside"),
+        ("golf", {"overwrite": True, "architecture": "card-graph", "network": "a:b"}, "not both"),
         ("golf", {"overwrite": True, "init": "greedy"}, "--init takes ppo, ppo-score or a run"),
         ("golf", {"overwrite": True, "init": "ppo", "width": 8}, "which --init cannot change"),
         ("golf", {"overwrite": True, "init": SHIPPED / "pyramid"}, "of another family"),

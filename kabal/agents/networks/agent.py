@@ -13,11 +13,12 @@ from kabal.agents.afterstates.features import compile_features_aside, network_in
 from kabal.agents.afterstates.listing import Afterstates
 from kabal.agents.custom import NetworkSpec, network_factory
 from kabal.agents.networks.cache import ValueCache
-from kabal.agents.networks.compiled_ranks import GRAPH, CompiledGraph
+from kabal.agents.networks.compiled_cards import CARDS, RAW_CARDS, CompiledCards
+from kabal.agents.networks.compiled_ranks import CompiledGraph
 from kabal.agents.networks.mixer import MIXER, mixer_forward
 from kabal.agents.networks.objective import Objective
 from kabal.agents.networks.scoring import Forward, Scorer, sigmoid
-from kabal.agents.networks.weights import Shape, Trained, load_weights
+from kabal.agents.networks.weights import TRAINABLE, Shape, Trained, load_weights
 from kabal.core.errors import InputError
 from kabal.games.actions import action_sources
 from kabal.games.catalogue import title
@@ -27,7 +28,7 @@ from kabal.games.engine.observation import Observations, observation_slices
 from kabal.games.rules import Rules
 
 if TYPE_CHECKING:
-    from kabal.agents.networks.rank_graph import RankGraph
+    from torch.nn import Module
 
 Floats = NDArray[np.floating]
 
@@ -74,18 +75,18 @@ class TrainedAgent(AfterstateAgent):
         checked = checked_observations(self.rules, cells, self.view, afterstates=True)
         return sigmoid(self._logits(checked)[:, 0])
 
-    def to_torch(self) -> "RankGraph":
-        """Its network, with a copy of its weights."""
+    def to_torch(self) -> "Module":
+        """A `RankGraph` or a `CardGraph`, whichever it is, with a copy of its weights."""
         shape = self.trained.network
-        if not isinstance(shape, Shape) or shape.architecture != GRAPH:
+        if not isinstance(shape, Shape) or shape.architecture not in TRAINABLE:
             name = shape.architecture if isinstance(shape, Shape) else shape
-            raise InputError(f"to_torch is for {GRAPH}, and these are of {name}")
+            raise InputError(f"to_torch is for {', '.join(TRAINABLE)}, and these are of {name}")
         import torch
 
-        from kabal.agents.networks.rank_graph import RankGraph
+        from kabal.agents.networks.network import built_in_module
 
         with torch.random.fork_rng(devices=[]):
-            network = RankGraph.for_game(self.rules, shape.width, shape.depth)
+            network = built_in_module(shape, self.rules)
         network.load_state_dict({n: torch.tensor(w) for n, w in self.trained.weights.items()})
         return network
 
@@ -99,9 +100,10 @@ class TrainedAgent(AfterstateAgent):
 def built_in_forward(trained: Trained) -> Forward:
     """Without torch."""
     assert isinstance(trained.network, Shape)
-    if trained.network.architecture == MIXER:
-        return partial(_mix, trained)
-    return CompiledGraph(trained.weights)
+    architecture = trained.network.architecture
+    if architecture in (CARDS, RAW_CARDS):
+        return CompiledCards(trained.weights, architecture == CARDS)
+    return partial(_mix, trained) if architecture == MIXER else CompiledGraph(trained.weights)
 
 
 def _mix(trained: Trained, rules: Rules, cells: Observations) -> NDArray[np.float32]:

@@ -9,7 +9,13 @@ from torch import Tensor, nn
 
 from kabal.agents.afterstates.features import RELATIONS, VERSION, Encoder, encode, feature_shape
 from kabal.agents.calling import described, parameters_of
+from kabal.agents.networks.card_graph import CardGraph
+from kabal.agents.networks.compiled_cards import CARDS
+from kabal.agents.networks.compiled_ranks import GRAPH
 from kabal.agents.networks.dense import Floats, Weights
+from kabal.agents.networks.mixer import MIXER
+from kabal.agents.networks.rank_graph import RankGraph, RankMixer
+from kabal.agents.networks.weights import Shape
 from kabal.core.errors import InputError
 from kabal.core.workers import ALONE
 from kabal.games.engine.observation import Observations
@@ -130,6 +136,17 @@ class Network:
             yield
         except Exception as error:
             raise self.fault(f"{described(error)}, {when}") from error
+
+
+def built_in_module(shape: Shape, rules: Rules) -> nn.Module:
+    """A new one."""
+    family, size = rules.layout.family, (shape.width, shape.depth)
+    if shape.architecture == MIXER:
+        return RankMixer(family, *size)
+    if shape.architecture == GRAPH:
+        return RankGraph.for_game(rules, *size)
+    _, rank_features, table_features = feature_shape(family)
+    return CardGraph(rank_features, table_features, rules, *size, shape.architecture == CARDS)
 
 
 def uncompiled_name(name: str) -> str:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from kabal.agents.afterstates import features
+from kabal.agents.networks.compiled_cards import CARDS, RAW_CARDS, card_tensors
 from kabal.agents.networks.compiled_ranks import GRAPH, graph_layers
 from kabal.agents.networks.dense import Weights
 from kabal.agents.networks.mixer import MIXER, MIXER_FEATURES, mixer_layers
@@ -31,6 +32,8 @@ CUSTOM = "custom"
 """The architecture of a user's network."""
 SHARPNESS, NETWORK = "log_sharpness", "network."
 """The name of the policy's one tensor, and how the names of the network's begin."""
+TRAINABLE = (GRAPH, CARDS, RAW_CARDS)
+"""The built-in architectures that a new run may have."""
 MAX_WIDTH, MAX_DEPTH = 1024, 16
 
 
@@ -49,6 +52,8 @@ class Shape:
         return MIXER_FEATURES if self.architecture == MIXER else features.VERSION
 
     def tensors(self, family: Family) -> dict[str, tuple[int, ...]]:
+        if self.architecture in (CARDS, RAW_CARDS):
+            return card_tensors(family, self.width, self.depth, self.architecture == CARDS)
         if self.architecture == MIXER:
             layers = mixer_layers(family, self.width, self.depth)
         else:
@@ -168,8 +173,8 @@ def _network(saved: dict[str, Any]) -> Shape | str:
         raise unknown("version of the features", saved["features"], features.VERSIONS)
     if saved["architecture"] == CUSTOM:
         return str(saved["name"])
-    if saved["architecture"] not in (GRAPH, MIXER):
-        raise unknown("architecture", saved["architecture"], (GRAPH, MIXER, CUSTOM))
+    if saved["architecture"] not in (*TRAINABLE, MIXER):
+        raise unknown("architecture", saved["architecture"], (*TRAINABLE, MIXER, CUSTOM))
     width, depth = saved["width"], saved["depth"]
     if width not in range(1, MAX_WIDTH + 1) or depth not in range(1, MAX_DEPTH + 1):
         raise InputError("its network has an impossible size")

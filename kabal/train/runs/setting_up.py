@@ -15,6 +15,7 @@ import torch
 from kabal.agents.afterstates.features import VERSION
 from kabal.agents.custom import NetworkSpec
 from kabal.agents.loading import Kind, source_of
+from kabal.agents.networks.compiled_ranks import GRAPH
 from kabal.agents.networks.weights import TENSORS, Trained, load_weights
 from kabal.core.errors import InputError
 from kabal.core.keys import keys_from
@@ -77,6 +78,8 @@ def checked_model(
         if "init" in changes:
             start = _initial_weights(changes["init"], rules)
             changes = inherited(start, network, changes)
+        elif network and changes.get("architecture", GRAPH) != GRAPH:
+            raise InputError("give --network or an architecture, not both")
         settings = settings_for(rules, **changes)
     tensorboard = options["tensorboard"]
     run_folder.checked_folder(folder, resume=resume, overwrite=overwrite, tensorboard=tensorboard)
@@ -146,7 +149,8 @@ def _check_memory(rules: Rules, settings: Settings) -> None:
     """Roughly: three copies of a rollout, and the units of two afterstates in each position."""
     positions = settings.envs * settings.rollout
     rollout = 3 * positions * (4 * observation_size(rules.layout) + 64)
-    units = 13 * (150 + settings.depth * (100 + 3 * settings.width))
+    nodes = 13 if settings.architecture == GRAPH else 13 + rules.layout.cards
+    units = nodes * (150 + settings.depth * (100 + 3 * settings.width))
     needed = rollout + 2 * min(positions, settings.minibatch) * 4 * units
     for limit, whose in memory_limits():
         if needed > limit:

@@ -1,7 +1,6 @@
-"""A network of your own that sees the cards: a node for each card and for each rank, in any game.
+"""`card-graph`: a graph network with a node for each card and for each rank, in any game.
 
-From this folder:  kabal train golf --steps 1e6 --network card_network:RawCards --out runs/cards
-                   kabal evaluate golf --agents greedy,runs/cards --network card_network:RawCards
+It is also the example of a network of your own, so it reads nothing but the cells and the rules.
 
 A card hears from the cards over and under it. In the Pyramid family the piles' cards are nodes too,
 in the order of the next pass, and hear from those before and after them. A rank gathers its cards,
@@ -13,9 +12,9 @@ import math
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import one_hot, pad
+from torch.nn.functional import one_hot
 
-from kabal import Rules
+from kabal.games.rules import Rules
 
 KING, UNSEEN = 13, 14
 EDGES, MESSAGE = 4, 16
@@ -23,12 +22,11 @@ LEVELS = (0, 1, 2, 3, 5, 9)
 """A card is told whether more than so many lie over it, and under it."""
 
 
-class Cards(nn.Module):
+class CardGraph(nn.Module):
     """With `features`, each rank also reads Kabal's features of it, and their relations."""
 
     edges: Tensor
     kin: Tensor
-    akin: Tensor
     reach: Tensor
     levels: Tensor
 
@@ -48,11 +46,7 @@ class Cards(nn.Module):
         self.waste_size = layout.waste_size or 1
         edges, kin = _edges(rules), _kin(rules)
         reach = (edges[:, :2] + edges[:, 2:] > 0).float()
-        # For each value of a cell, the rank of each kind that is akin to it, or else a spare one.
-        akin = torch.full((UNSEEN + 1, kin.shape[1]), len(kin))
-        akin[1 : len(kin) + 1] = torch.where(kin.any(2), kin.argmax(2), len(kin))
-        constants = {"edges": edges, "kin": kin, "akin": akin, "reach": reach}
-        constants["levels"] = torch.tensor(LEVELS)
+        constants = {"edges": edges, "kin": kin, "reach": reach, "levels": torch.tensor(LEVELS)}
         for name, constant in constants.items():  # unsaved, so that the weights fit any size
             self.register_buffer(name, constant, persistent=False)
 
@@ -94,11 +88,9 @@ class Cards(nn.Module):
         members = (nodes[..., None] == numbers[1 : rows + 1]).float()
 
         # Where the two graphs meet: how many of a card's neighbours are of each rank akin to it.
-        # The positions lie side by side, so that one product serves them all.
-        by_card = pad(members.transpose(0, 1), (0, 1)).flatten(1)
-        near = (self.edges.flatten(0, 1) @ by_card).view(-1, EDGES, count, rows + 1)
-        meetings = near.gather(3, self.akin[nodes.T][:, None].expand(-1, EDGES, -1, -1))
-        meetings = meetings.permute(2, 0, 1, 3).flatten(2)
+        akin = (members @ self.kin.flatten(1)).unflatten(2, (kinds, rows))
+        near = (self.edges.flatten(0, 1) @ members).unflatten(1, (-1, EDGES))
+        meetings = (near[:, :, :, None] * akin[:, :, None]).sum(4).flatten(2)
         buried = (here[..., 0] @ self.reach.flatten(0, 1).T).view(count, -1, 2, 1) > self.levels
         flags = [nodes == KING, nodes == UNSEEN, places[..., :2].sum(2) == 0]
         card_inputs = torch.cat([meetings, buried.flatten(2), torch.stack(flags, 2), places], 2)
@@ -132,13 +124,6 @@ class Cards(nn.Module):
             one_hot(turn, 3),
         ]
         return in_order.gather(1, source), torch.cat(places, 2)
-
-
-class RawCards(Cards):
-    """It reads only the cells and the rules."""
-
-    def __init__(self, rank_features: int, table_features: int, rules: Rules) -> None:
-        super().__init__(rank_features, table_features, rules, features=False)
 
 
 class _Round(nn.Module):
