@@ -20,7 +20,7 @@ from kabal.evaluate import dataset, evaluate, regret
 
 AGENTS = ("greedy", "ppo", "search")
 DEALS = dict.fromkeys(GAMES, 300) | {"golf": 50, "golf-strict": 50, "putt-putt": 15}
-DEALS["double-pyramid"] = 60
+DEALS["double-pyramid"] = 20
 GOLF_RESHUFFLES = 4
 """The search for exact values is nearly all the cost, so each tableau is played several times."""
 TIMED_GAMES, TIMED_DATASETS = 2000, {"pyramid": 400, "giza": 100, "black-hole": 100}
