@@ -9,11 +9,14 @@ message between every two cards.
 """
 
 import math
+from typing import Any
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import one_hot
+from torch.nn.functional import one_hot, pad
 
+from kabal.agents.afterstates.listing import Afterstates
 from kabal.games.rules import Rules
 
 KING, UNSEEN = 13, 14
@@ -27,6 +30,7 @@ class CardGraph(nn.Module):
 
     edges: Tensor
     kin: Tensor
+    akin: Tensor
     reach: Tensor
     levels: Tensor
 
@@ -46,7 +50,11 @@ class CardGraph(nn.Module):
         self.waste_size = layout.waste_size or 1
         edges, kin = _edges(rules), _kin(rules)
         reach = (edges[:, :2] + edges[:, 2:] > 0).float()
-        constants = {"edges": edges, "kin": kin, "reach": reach, "levels": torch.tensor(LEVELS)}
+        # For each value of a cell, the rank of each kind that is akin to it, or else a spare one.
+        akin = torch.full((UNSEEN + 1, kin.shape[1]), len(kin))
+        akin[1 : len(kin) + 1] = torch.where(kin.any(2), kin.argmax(2), len(kin))
+        constants = {"edges": edges, "kin": kin, "akin": akin, "reach": reach}
+        constants["levels"] = torch.tensor(LEVELS)
         for name, constant in constants.items():  # unsaved, so that the weights fit any size
             self.register_buffer(name, constant, persistent=False)
 
@@ -60,9 +68,13 @@ class CardGraph(nn.Module):
         self.summary = _dense(2 * width, 32)
         self.critic, self.actor = _dense(32, 1), _dense(32, 1, gain=0)
 
-    def forward(self, ranks: Tensor, table: Tensor, cells: Tensor, relations: Tensor) -> Tensor:
-        """For each afterstate, the value logit and the policy's own logit."""
-        members, here, card_inputs, rank_inputs, whole = self._read(cells)
+    def forward(self, ranks: Any, table: Any, cells: Any, relations: Any) -> Tensor:
+        """From tensors or from `Afterstates.inputs()`: a value logit and a policy logit per row."""
+        ranks, table, cells, relations = (
+            torch.as_tensor(given, device=self.kin.device)
+            for given in (ranks, table, cells, relations)
+        )
+        members, here, card_inputs, rank_inputs, whole = self._read(cells.long())
         if self.features:
             rank_inputs, whole = torch.cat([rank_inputs, ranks], 2), torch.cat([whole, table], 1)
         relations = (relations if self.features else self.kin).flatten(-3, -2)
@@ -74,6 +86,11 @@ class CardGraph(nn.Module):
         pooled = torch.cat([0.15 * ranks.sum(1), 0.08 * cards.sum(1), whole], 1)
         summary = self.summary(self.table(pooled).relu_()).relu_()
         return torch.cat([self.critic(summary), self.actor(summary)], 1)
+
+    @torch.no_grad()
+    def predict(self, after: Afterstates) -> NDArray:
+        """What `forward` gives for every choice, in NumPy and without gradients."""
+        return self(*after.inputs()).cpu().numpy()
 
     def _read(self, cells: Tensor) -> tuple[Tensor, ...]:
         """Each node's rank, whether it holds a card, and the inputs of cards, ranks and table."""
@@ -88,9 +105,11 @@ class CardGraph(nn.Module):
         members = (nodes[..., None] == numbers[1 : rows + 1]).float()
 
         # Where the two graphs meet: how many of a card's neighbours are of each rank akin to it.
-        akin = (members @ self.kin.flatten(1)).unflatten(2, (kinds, rows))
-        near = (self.edges.flatten(0, 1) @ members).unflatten(1, (-1, EDGES))
-        meetings = (near[:, :, :, None] * akin[:, :, None]).sum(4).flatten(2)
+        # The positions lie side by side, so that one product serves them all.
+        by_card = pad(members.transpose(0, 1), (0, 1)).flatten(1)
+        near = (self.edges.flatten(0, 1) @ by_card).view(-1, EDGES, count, rows + 1)
+        meetings = near.gather(3, self.akin[nodes.T][:, None].expand(-1, EDGES, -1, -1))
+        meetings = meetings.permute(2, 0, 1, 3).flatten(2)
         buried = (here[..., 0] @ self.reach.flatten(0, 1).T).view(count, -1, 2, 1) > self.levels
         flags = [nodes == KING, nodes == UNSEEN, places[..., :2].sum(2) == 0]
         card_inputs = torch.cat([meetings, buried.flatten(2), torch.stack(flags, 2), places], 2)

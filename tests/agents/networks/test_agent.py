@@ -67,7 +67,7 @@ def test_a_run_folder_with_the_name_of_an_agent_is_named_by_its_path(name, tmp_p
 def test_the_shipped_weights_are_small_and_say_how_they_were_made(name):
     description = json.loads((SHIPPED / name / "weights.json").read_text())
     game = name.removesuffix("-score")
-    assert (SHIPPED / name / "weights.safetensors").stat().st_size < 10**6
+    assert (SHIPPED / name / "weights.safetensors").stat().st_size < 500_000
     assert description["rules"] == GAMES[game].to_json()
     assert description["training"]["command"].startswith(f"kabal train {game} ")
     assert all(
@@ -118,7 +118,7 @@ def test_the_draw_is_found_behind_any_number_of_runs(name):
     assert load_agent(name, "golf")([game.observation()], [game.mask()]).tolist() == [0]
 
 
-@pytest.mark.parametrize("game", ["golf", "pyramid"])
+@pytest.mark.parametrize("game", ["golf", "pyramid", "tuts-tomb"])
 def test_its_torch_twin_gives_its_values_and_makes_an_agent(game):
     agent = load_agent("ppo", game)
     network = agent.to_torch()
