@@ -28,7 +28,7 @@ WINS = {
     "pyramid-strict": 19,
     "pyramid-unlimited": 645,
     "par-pyramid": 558,
-    "tuts-tomb": 516,
+    "tuts-tomb": 534,
     "apophis": 614,
     "giza": 356,
     "double-pyramid": 966,
