@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,9 @@ from kabal.evaluate import dataset, evaluate, regret
 
 AGENTS = ("greedy", "ppo", "search")
 DEALS = dict.fromkeys(GAMES, 300) | {"golf": 50, "golf-strict": 50, "putt-putt": 15}
-DEALS["double-pyramid"] = 20
+DEALS["double-pyramid"] = 60
+BUDGETS: dict[str, Any] = {"double-pyramid": {"nodes": 1_000_000}}
+"""Its lost positions often outlast the usual budget too, and are far quicker to give up on."""
 GOLF_RESHUFFLES = 4
 """The search for exact values is nearly all the cost, so each tableau is played several times."""
 TIMED_GAMES, TIMED_DATASETS = 2000, {"pyramid": 400, "giza": 100, "black-hole": 100}
@@ -41,6 +44,7 @@ def losses(given: argparse.Namespace) -> Table:
             reshuffles=GOLF_RESHUFFLES if golf else None,
             out=given.out / f"{game}-losses",
             jobs=given.jobs,
+            **BUDGETS.get(game, {}),
         )
         for name, agent in found.agents.items():
             assert agent.win_rate is not None

@@ -16,7 +16,7 @@ from scipy.stats import fisher_exact
 from benchmarks.rows import Table, print_tables, regret_cells, spread
 from kabal import GAMES
 from kabal.agents.loading import SHIPPED
-from kabal.agents.networks.weights import TENSORS, load_weights
+from kabal.agents.networks.weights import TENSORS, Shape, load_weights
 from kabal.evaluate import Result, Standing, evaluate, regret
 from kabal.evaluate.reports.comparing import compare
 from kabal.evaluate.reports.reference import reference_samples, write_reference
@@ -90,11 +90,15 @@ def all_deals(_bench: Bench) -> Table:
 
 def costs(_bench: Bench) -> Table:
     """As each `weights.json` recorded it."""
-    yield ["weights", "kB", "CPU minutes", "card moves", "earlier runs", "CPU minutes in all"]
+    last = ["CPU minutes", "card moves"]
+    yield ["weights", "network", "kB", *last, "earlier runs", "CPU minutes in all"]
     for name in (*GAMES, "golf-score"):
-        *earlier, run = runs = load_weights(SHIPPED / name).runs
+        trained = load_weights(SHIPPED / name)
+        *earlier, run = runs = trained.runs
+        assert isinstance(trained.network, Shape)
         yield [
             f"`{name}`",
+            f"`{trained.network.architecture}`",
             f"{(SHIPPED / name / TENSORS).stat().st_size / 1e3:.0f}",
             f"{run['cpu_seconds'] / 60:.1f}",
             f"{run['steps'] / 1e6:.1f} million",
