@@ -27,7 +27,7 @@ WINS = {
     "pyramid-one-pass": 35,
     "pyramid-strict": 19,
     "pyramid-unlimited": 645,
-    "par-pyramid": 558,
+    "par-pyramid": 575,
     "tuts-tomb": 534,
     "apophis": 614,
     "giza": 356,
